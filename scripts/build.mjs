@@ -1,0 +1,24 @@
+// Builds the library, unbundled and with types, and the command, bundled into chunks that load on first use.
+import { spawnSync } from "node:child_process"
+import { chmodSync, readFileSync, rmSync } from "node:fs"
+import { build } from "rolldown"
+import "./generate.mjs"
+
+const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"))
+
+/** Effect and the small parsers are bundled, because loading them file by file is most of the start-up time. */
+const bundled =
+  /^(effect|@effect\/(cli|experimental|platform|platform-node|sql|sql-sqlite-node)|eventsource-parser|smol-toml|unbash)$/
+const external = Object.keys({ ...dependencies, ...peerDependencies })
+  .filter((name) => !bundled.test(name))
+  .map((name) => new RegExp(`^${name}(/|$)`))
+
+for (const folder of ["dist/lib", "dist/cli"]) rmSync(folder, { recursive: true, force: true })
+if (spawnSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" }).status !== 0) process.exit(1)
+await build({
+  input: { chela: "src/cli/chela.ts" },
+  platform: "node",
+  external,
+  output: { dir: "dist/cli", minify: { compress: true, mangle: false }, comments: false },
+})
+chmodSync("dist/cli/chela.js", 0o755)
