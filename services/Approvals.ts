@@ -1,0 +1,32 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Audience } from "./Principal.ts"
+
+export type GrantScope = "once" | "chat" | "folder" | "repository" | "anywhere"
+
+export interface ApprovalRequest {
+  readonly sessionId: string
+  readonly callId: string
+  readonly owner: string
+  readonly audience: Audience
+  readonly tool: string
+  readonly input: unknown
+  /** What needs approving, and why. */
+  readonly reason: string
+  readonly scopes: ReadonlyArray<GrantScope>
+}
+
+export type ApprovalAnswer =
+  | { readonly answer: "approve"; readonly by: string; readonly scope?: GrantScope }
+  | { readonly answer: "deny"; readonly by: string }
+  | { readonly answer: "nobody" }
+
+/** Puts a question to a person. The wait does not count towards the call's deadline. */
+export class Approvals extends Context.Tag("chela/Approvals")<
+  Approvals,
+  {
+    readonly ask: (request: ApprovalRequest) => Effect.Effect<ApprovalAnswer>
+  }
+>() {
+  static readonly serviceKind = "host"
+}

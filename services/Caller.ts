@@ -1,0 +1,37 @@
+import * as Effect from "effect/Effect"
+import * as FiberRef from "effect/FiberRef"
+import type { Generation } from "./config/Section.ts"
+import type { SessionLog } from "./Journal.ts"
+import type { Principal } from "./Principal.ts"
+
+/** Small JSON values that last as long as a conversation, across restarts. Each feature prefixes its keys. */
+export interface Notes {
+  readonly get: (key: string) => unknown
+  /** `undefined` removes the note. */
+  readonly set: (key: string, value: unknown) => void
+}
+
+/** The authority that a call runs under. Layers hold none of it: each method reads it from the calling fiber. */
+export interface Caller extends Principal {
+  readonly log: SessionLog
+  /** The config as it was when the turn began. */
+  readonly generation: Generation
+  /** Absent when the call is not part of a conversation, as with `chela tools call`. */
+  readonly notes?: Notes | undefined
+  /** What the policy or a person cleared for the call in progress. Only `Policy` reads it. */
+  readonly cleared?: ReadonlySet<string> | undefined
+  /** The id of the call in progress. */
+  readonly callId?: string | undefined
+  /** The most characters of a result that the reader should get at once, when less than the configured limit. */
+  readonly inlineChars?: number | undefined
+}
+
+const ref = FiberRef.unsafeMake<Caller | undefined>(undefined, { join: (parent) => parent })
+
+/** Dies outside a call, so that a service used with nobody's authority does nothing. */
+export const currentCaller: Effect.Effect<Caller> = FiberRef.getWith(ref, (caller) =>
+  caller === undefined ? Effect.dieMessage("This service can only be used within a tool call") : Effect.succeed(caller),
+)
+
+export const withCaller = <A, E, R>(effect: Effect.Effect<A, E, R>, caller: Caller): Effect.Effect<A, E, R> =>
+  Effect.locally(effect, ref, caller)

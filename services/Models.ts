@@ -1,0 +1,67 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { Generation } from "./config/Section.ts"
+import type { AssistantMessage, Message, Usage } from "./Message.ts"
+import type { ToolSpec } from "./ToolSpec.ts"
+
+export class ModelError extends Schema.TaggedError<ModelError>()("ModelError", {
+  /** `setup`: no model, no key or an unknown provider. `unavailable`: retries were used up. */
+  reason: Schema.Literal("setup", "auth", "quota", "unavailable", "context_overflow", "rejected"),
+  message: Schema.String,
+}) {}
+
+/** What is left out comes from the config, then from whichever provider has a key in the environment. */
+export const ModelChoice = Schema.Struct({
+  /** `provider/id`. */
+  model: Schema.optional(Schema.String),
+  baseUrl: Schema.optional(Schema.String),
+})
+export type ModelChoice = typeof ModelChoice.Type
+
+export type OfferedTool = Pick<ToolSpec, "name" | "description" | "parameters">
+
+export interface ModelRequest {
+  readonly system: string
+  /** Every call is followed at once by its result, and call ids are unique. */
+  readonly messages: ReadonlyArray<Message>
+  /** The same array for as long as the offer stays the same. */
+  readonly tools: ReadonlyArray<OfferedTool>
+}
+
+export type ModelDelta =
+  | { readonly type: "text"; readonly text: string }
+  | { readonly type: "thinking"; readonly text: string }
+  /** The attempt failed and another follows: what it streamed is void. */
+  | { readonly type: "retry"; readonly text: string }
+  | { readonly type: "notice"; readonly text: string }
+
+export interface ModelReply {
+  /** Its call ids may be blank or repeated; the turn mends them. */
+  readonly message: AssistantMessage
+  /** `length`: the output limit cut the reply short. */
+  readonly stop: "end" | "length" | "refusal"
+  readonly usage: Usage
+}
+
+export interface Model {
+  /** `provider/id`. */
+  readonly name: string
+  /** In tokens, when known. */
+  readonly contextWindow: number | undefined
+  /** Streams through a plain callback, since a `Stream` per token costs more than the rest of a step. */
+  readonly complete: (
+    request: ModelRequest,
+    onDelta: (delta: ModelDelta) => void,
+  ) => Effect.Effect<ModelReply, ModelError>
+}
+
+export class Models extends Context.Tag("chela/Models")<
+  Models,
+  {
+    /** Called on every turn, so a layer keeps what it resolves. */
+    readonly resolve: (choice: ModelChoice, generation: Generation) => Effect.Effect<Model, ModelError>
+  }
+>() {
+  static readonly serviceKind = "host"
+}

@@ -1,0 +1,67 @@
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import type * as Effect from "effect/Effect"
+import type { GrantScope } from "./Approvals.ts"
+import type { Generation } from "./config/Section.ts"
+import type { Principal } from "./Principal.ts"
+import type { ToolSpec, Traits } from "./ToolSpec.ts"
+
+export interface PathClaim {
+  /** As the caller spelled it. A relative path starts from the working directory. */
+  readonly path: string
+  readonly access: "read" | "write" | "attach"
+}
+
+export interface CommandClaim {
+  readonly command: string
+  readonly cwd?: string | undefined
+}
+
+/** What a call says it will do, judged before it runs. The services refuse whatever needed asking and was left out. */
+export interface Claims {
+  readonly traits: Traits
+  readonly paths: ReadonlyArray<PathClaim>
+  readonly commands: ReadonlyArray<CommandClaim>
+  /** An action that a person must agree to, in words that they can judge. */
+  readonly consent: string | undefined
+}
+
+export type Decision =
+  | { readonly verdict: "deny"; readonly reason: string }
+  | { readonly verdict: "allow"; readonly reason: string; readonly clears: ReadonlySet<string> }
+  | {
+      readonly verdict: "ask"
+      readonly reason: string
+      /** Becomes the call's `Caller.cleared` once approved. */
+      readonly clears: ReadonlySet<string>
+      /** How an operator would allow this in advance. */
+      readonly grant: string
+      readonly scopes: ReadonlyArray<GrantScope>
+      readonly remember: (scope: GrantScope) => Effect.Effect<void>
+    }
+
+export class Refused extends Data.TaggedError("Refused")<{ readonly message: string }> {}
+
+/** Real, absolute paths. Each covers everything below it. */
+export interface ProtectedPaths {
+  readonly closed: ReadonlyArray<string>
+  readonly readOnly: ReadonlyArray<string>
+}
+
+/** All but `blocks` judge for the current caller. */
+export class Policy extends Context.Tag("chela/Policy")<
+  Policy,
+  {
+    /** Why this principal may not have the tool at all, if so. */
+    readonly blocks: (spec: ToolSpec, principal: Principal, generation: Generation) => string | undefined
+    readonly authorise: (spec: ToolSpec, claims: Claims) => Effect.Effect<Decision>
+    /** For a service about to touch a path. Gives the real, absolute path, which is the one to use. */
+    readonly enforcePath: (claim: PathClaim) => Effect.Effect<string, Refused>
+    /** For a service about to run a shell command. */
+    readonly enforceCommand: (claim: CommandClaim) => Effect.Effect<void, Refused>
+    /** For a service that walks a tree or confines a program. */
+    readonly protectedPaths: () => Effect.Effect<ProtectedPaths>
+  }
+>() {
+  static readonly serviceKind = "host"
+}

@@ -1,0 +1,19 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Caller } from "./Caller.ts"
+import type { StoreError } from "./StoreError.ts"
+
+/** A conversation reads its own spills. Calls outside any conversation share theirs by owner and audience. */
+export const spillScope = (caller: Caller): string =>
+  caller.notes === undefined ? `calls:${caller.audience}:${caller.owner}` : `session:${caller.log.id}`
+
+/** Results too long to show at once, kept for the current caller. */
+export class Spills extends Context.Tag("chela/Spills")<
+  Spills,
+  {
+    readonly save: (callId: string, text: string) => Effect.Effect<void, StoreError>
+    readonly load: (callId: string) => Effect.Effect<string | undefined, StoreError>
+  }
+>() {
+  static readonly serviceKind = "host"
+}

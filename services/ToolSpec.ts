@@ -1,0 +1,59 @@
+import type { Image } from "./Message.ts"
+
+export type Tier = 1 | 2 | 3
+
+export interface Traits {
+  /** Changes nothing, so it needs no record of intent and is allowed to a read-only agent. */
+  readonly readOnly: boolean
+  /** Does what cannot be taken back, so it asks first. */
+  readonly destructive: boolean
+  /** May run beside the other calls of one reply. */
+  readonly concurrent: boolean
+  /** Calling it again with the same input is meaningful, as in polling, so the repeat guard lets it be. */
+  readonly repeatable: boolean
+}
+
+/** A config key that must be set, and not to `false` or an empty list or table, for a tool to be enabled. */
+export interface Gate {
+  readonly key: string
+  /** Whether the gate is open while the key is absent. */
+  readonly byDefault?: boolean
+}
+
+/** Something that must be installed. Any one of the `programs` will do. */
+export type Prerequisite =
+  | { readonly programs: ReadonlyArray<string>; readonly install: string }
+  | { readonly package: string; readonly install: string }
+
+/** All that is known of a tool without loading its code. It is JSON. */
+export interface ToolSpec {
+  readonly name: string
+  readonly description: string
+  /** JSON Schema of an object. */
+  readonly parameters: Readonly<Record<string, unknown>>
+  readonly tier: Tier
+  readonly needs: ReadonlyArray<string>
+  /** The needs, and all that they reach. */
+  readonly reach: ReadonlyArray<string>
+  readonly traits: { readonly [K in keyof Traits]: boolean | "by input" }
+  /** Whether ordinary use can ask for approval under the default policy. */
+  readonly asks: boolean
+  readonly loaded: "core" | "deferred"
+  readonly source: "builtin" | "embedded" | "mcp" | "plugin" | "skill"
+  /** The folder of a built-in tool, or the server, plugin or skill that brought it. */
+  readonly family?: string | undefined
+  /** The job that the runtime itself points the model to: paging a long result, or finding a deferred tool. */
+  readonly role?: "paging" | "discovery" | undefined
+  readonly gates?: ReadonlyArray<Gate> | undefined
+  readonly prerequisites?: ReadonlyArray<Prerequisite> | undefined
+}
+
+export interface ToolResult {
+  readonly success: boolean
+  readonly output: string
+  /** Says what to do differently. */
+  readonly error?: string | undefined
+  /** For programs. The model sees only `output`, `error` and `content`. */
+  readonly data?: unknown
+  readonly content?: ReadonlyArray<Image> | undefined
+}

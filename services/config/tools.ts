@@ -1,0 +1,12 @@
+import * as Schema from "effect/Schema"
+import { catalogs } from "../Principal.ts"
+import { Count, section, setting } from "./Section.ts"
+
+export const toolsConfig = section("tools", () =>
+  Schema.Struct({
+    optional: setting(Schema.Array(Schema.String), ["*"], "Built-in tools beyond the core eleven; `*` is all of them."),
+    catalog: setting(Schema.Literal(...catalogs), "default", "Whose tool names and parameters the model sees."),
+    timeout_secs: setting(Count, 120, "Deadline of a call to a tool that sets none of its own."),
+    inline_chars: setting(Count, 30_000, "A longer result is cut to its head and tail, and kept whole for paging."),
+  }),
+)

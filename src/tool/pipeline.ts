@@ -1,0 +1,109 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Layer from "effect/Layer"
+import { Approvals } from "../../services/Approvals.ts"
+import { type Caller, currentCaller, withCaller } from "../../services/Caller.ts"
+import { toolsConfig } from "../../services/config/tools.ts"
+import { Installed } from "../../services/Installed.ts"
+import { Policy } from "../../services/Policy.ts"
+import type { ReceiptFacts } from "../../services/Receipt.ts"
+import { Redactor } from "../../services/Redactor.ts"
+import { Spills } from "../../services/Spills.ts"
+import { type CallRequest, type PreparedCall, ToolCalls } from "../../services/ToolCalls.ts"
+import type { ToolResult } from "../../services/ToolSpec.ts"
+import { describeCause } from "./describeCause.ts"
+import { makePermit } from "./permit.ts"
+import { makePresent } from "./present.ts"
+import { failure, neverFinished, outcomeUnknown, record } from "./record.ts"
+import { makeRegistry, setAvailability } from "./registry.ts"
+import { resolve } from "./resolve.ts"
+
+/** Runs a tool in a scope of its own. Nothing but interruption gets past here. */
+const runToResult = (call: PreparedCall, caller: Caller): Effect.Effect<ToolResult> => {
+  const timeoutMs = call.timeoutMs ?? toolsConfig.of(caller.generation).timeout_secs * 1000
+  const late = () =>
+    failure(
+      `Timed out after ${timeoutMs / 1000} s.${call.traits.readOnly ? "" : " It may have had part of its effect."} Try a smaller request.`,
+    )
+  return withCaller(Effect.scoped(call.run), caller).pipe(
+    Effect.timeoutTo({ duration: timeoutMs, onSuccess: (result) => result, onTimeout: late }),
+    Effect.catchAllCause((cause) =>
+      Effect.succeed(
+        failure(Cause.isInterruptedOnly(cause) ? "The tool stopped itself." : describeCause(Cause.squash(cause))),
+      ),
+    ),
+  )
+}
+
+const make = Effect.gen(function* () {
+  const policy = yield* Policy
+  const redactor = yield* Redactor
+  const registry = makeRegistry({ policy, installed: yield* Installed })
+  const permit = makePermit(policy, yield* Approvals)
+  const present = makePresent(registry, redactor, yield* Spills)
+
+  const callAs = (request: CallRequest, caller: Caller) => {
+    const { id: callId, name: tool, origin } = request
+    const { log, owner, audience } = caller
+    const input = redactor.redact(
+      "json" in request.input ? request.input.json : (JSON.stringify(request.input.value) ?? ""),
+    )
+    let authority = "none"
+    let started = false
+    let recorded = false
+
+    const finish = (outcome: ReceiptFacts["outcome"], result: ToolResult) => {
+      recorded = true
+      const receipt = record(log, { callId, tool, origin, owner, audience, authority, outcome, input }, result)
+      return { ...result, receipt }
+    }
+
+    return Effect.gen(function* () {
+      const admitted = yield* Effect.either(
+        Effect.flatMap(resolve(registry, request, caller), (resolved) =>
+          Effect.map(permit(resolved, callId, caller), (granted) => ({ call: resolved.call, ...granted })),
+        ),
+      )
+      authority = redactor.redact(Either.merge(admitted).authority)
+      if (Either.isLeft(admitted)) {
+        return finish(admitted.left.outcome, yield* present(failure(admitted.left.error), callId, caller))
+      }
+      const { call, clears } = admitted.right
+      if (!call.traits.readOnly) {
+        yield* log.commit({ type: "intent", facts: { callId, tool, origin, owner, audience, authority, input } })
+        started = true
+      }
+      const result = yield* runToResult(call, { ...caller, callId, cleared: clears })
+      return finish(result.success ? "succeeded" : "failed", yield* present(result, callId, caller))
+    }).pipe(
+      Effect.onInterrupt(() =>
+        Effect.sync(() => {
+          if (!recorded) finish(started ? "unknown" : "interrupted", started ? outcomeUnknown : neverFinished)
+        }),
+      ),
+    )
+  }
+
+  return ToolCalls.of({
+    register: registry.register,
+    list: (principal, generation) => Effect.sync(() => [...registry.listings(principal, generation).values()]),
+    offer: () => Effect.map(currentCaller, registry.offer),
+    setAvailability: (names, availability) =>
+      Effect.map(currentCaller, (caller) => setAvailability(caller, names, availability)),
+    isConcurrent: (request) =>
+      Effect.flatMap(currentCaller, (caller) =>
+        Effect.match(resolve(registry, request, caller), {
+          onFailure: () => false,
+          onSuccess: ({ call }) => call.traits.concurrent,
+        }),
+      ),
+    call: (request) => Effect.flatMap(currentCaller, (caller) => callAs(request, caller)),
+  })
+})
+
+/** Starts empty: tools are registered last, because some of them call tools or start agents. */
+export const layer: Layer.Layer<ToolCalls, never, Policy | Approvals | Redactor | Spills | Installed> = Layer.effect(
+  ToolCalls,
+  make,
+)

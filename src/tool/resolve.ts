@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type { Caller } from "../../services/Caller.ts"
+import type { CallRequest, PreparedCall, Registration } from "../../services/ToolCalls.ts"
+import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { describeCause } from "./describeCause.ts"
+import { availabilityOf, type Registry } from "./registry.ts"
+
+/** A call that ends before its tool runs. */
+export interface Stopped {
+  readonly outcome: "denied" | "invalid"
+  readonly authority: string
+  readonly error: string
+}
+
+export interface Resolved {
+  readonly spec: ToolSpec
+  readonly input: unknown
+  readonly call: PreparedCall
+}
+
+const invalid = (error: string): Stopped => ({ outcome: "invalid", authority: "none", error })
+export const denied = (authority: string, error: string): Stopped => ({ outcome: "denied", authority, error })
+
+const find = (registry: Registry, request: CallRequest, caller: Caller): Either.Either<Registration, Stopped> => {
+  const { name, origin, refusal } = request
+  if (refusal !== undefined) return Either.left(denied("runtime", refusal))
+  const tool = registry.get(name)
+  const listing = registry.listings(caller, caller.generation).get(name)
+  if (!tool || !listing || listing.status !== "enabled") {
+    const discovery = registry.nameOfRole("discovery", caller)
+    const advice = origin === "model" && discovery ? ` Use a listed tool, or look for one with ${discovery}.` : ""
+    const unknown = `There is no tool named ${JSON.stringify(name.slice(0, 100))}.${advice}`
+    if (!listing) return Either.left(invalid(unknown))
+    // A model is not told that a blocked tool exists.
+    const hidden = origin === "model" && listing.status === "blocked"
+    const error = hidden ? unknown : `${name} is not available (${listing.status}). ${listing.reason}`
+    return Either.left(denied(`${listing.status}: ${listing.reason}`, error))
+  }
+  const availability = availabilityOf(listing.spec, caller)
+  if (availability === "suspended") return Either.left(denied("suspended", `${name} is suspended for now.`))
+  if (availability === "deferred" && origin === "model") {
+    const discovery = registry.nameOfRole("discovery", caller)
+    return Either.left(invalid(`${name} is not loaded.${discovery ? ` Load it with ${discovery} first.` : ""}`))
+  }
+  return Either.right(tool)
+}
+
+const inputOf = ({ input }: CallRequest): Either.Either<unknown, Stopped> =>
+  "value" in input
+    ? Either.right(input.value)
+    : Either.try({
+        try: (): unknown => JSON.parse(input.json.trim() || "{}"),
+        catch: (error) => invalid(`The arguments are not valid JSON (${String(error)}). Send the call again.`),
+      })
+
+/** The first two steps of the pipeline: find the tool for this caller, and decode its input. */
+export const resolve = (registry: Registry, request: CallRequest, caller: Caller): Effect.Effect<Resolved, Stopped> =>
+  Effect.gen(function* () {
+    const { spec, load } = yield* find(registry, request, caller)
+    const input = yield* inputOf(request)
+    const prepare = yield* load
+    const call = yield* Either.mapLeft(prepare(input), (issues) => invalid(`Invalid input for ${spec.name}: ${issues}`))
+    return { spec, input, call }
+  }).pipe(Effect.catchAllDefect((defect) => Effect.fail(invalid(describeCause(defect)))))
