@@ -1,0 +1,32 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { StoreError } from "../../services/StoreError.ts"
+
+/** Runs SQL with `?` placeholders as a prepared statement. `Row` is the caller's word for what it selects. */
+export type Query = <Row>(sql: string, params?: ReadonlyArray<unknown>) => Effect.Effect<ReadonlyArray<Row>, StoreError>
+
+/** It must touch only the database: it shares a transaction with other writes, and runs again if one of them fails. */
+export type Transaction<A, E> = (query: Query) => Effect.Effect<A, E>
+
+export interface Store {
+  readonly read: Query
+  /** Atomic, and on disk before it returns unless `sync` is false. */
+  readonly write: <A, E>(
+    transaction: Transaction<A, E>,
+    options?: { readonly sync: boolean },
+  ) => Effect.Effect<A, E | StoreError>
+  /** Queues a write at once, and gives the wait for it. Writes commit in the order in which they were queued. */
+  readonly enqueue: <A, E>(transaction: Transaction<A, E>, sync: boolean) => Effect.Effect<A, E | StoreError>
+}
+
+/** Each entry takes the tables from one format version to the next. Released entries never change. */
+export type Migrations = ReadonlyArray<ReadonlyArray<string>>
+
+/** Chela's own database. It is no `SqlClient`, so an embedder's client and transactions never meet it. */
+export class Database extends Context.Tag("chela/Database")<
+  Database,
+  {
+    /** A set of tables, created or migrated on first use. */
+    readonly store: (name: string, migrations: Migrations) => Store
+  }
+>() {}

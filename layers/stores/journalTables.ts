@@ -1,0 +1,17 @@
+import type { Migrations } from "./Database.ts"
+
+export const journalTables: Migrations = [
+  [
+    `CREATE TABLE sessions (
+      id TEXT PRIMARY KEY, kind TEXT NOT NULL, owner TEXT NOT NULL, audience TEXT NOT NULL, title TEXT NOT NULL,
+      workspace TEXT, created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL, holder TEXT, epoch INTEGER NOT NULL
+    ) WITHOUT ROWID`,
+    "CREATE INDEX sessions_by_activity ON sessions (kind, updated_at)",
+    `CREATE TABLE events (
+      session TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, seq)
+    ) WITHOUT ROWID`,
+    `CREATE TABLE receipts (
+      session TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, seq)
+    ) WITHOUT ROWID`,
+  ],
+]

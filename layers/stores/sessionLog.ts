@@ -1,0 +1,80 @@
+import * as Effect from "effect/Effect"
+import type { JournalEvent, SessionLog } from "../../services/Journal.ts"
+import { StoreError } from "../../services/StoreError.ts"
+import type { Query, Store } from "./Database.ts"
+
+export interface Claim {
+  readonly id: string
+  readonly epoch: number
+  /** Of the last event stored. */
+  readonly seq: number
+}
+
+type Row = readonly [session: string, seq: number, body: string]
+
+interface Batch {
+  readonly events: Array<Row>
+  readonly receipts: Array<Row>
+  endsTurn: boolean
+}
+
+/** Buffers what is added until the store's next commit. After one failed write, all later ones fail: no gaps. */
+export const makeSessionLog = (
+  store: Store,
+  claim: Claim,
+  chain: SessionLog["sign"],
+  now: () => number,
+): SessionLog => {
+  const { id, epoch } = claim
+  let { seq } = claim
+  let open: Batch | undefined
+  let written: Effect.Effect<void, StoreError> = Effect.void
+
+  const write = Effect.fnUntraced(function* (batch: Batch, firstSeq: number, query: Query) {
+    if (open === batch) open = undefined
+    const [state] = yield* query<{ epoch: number; seq: number | null }>(
+      "SELECT epoch, (SELECT MAX(seq) FROM events WHERE session = sessions.id) AS seq FROM sessions WHERE id = ?",
+      [id],
+    )
+    if (state?.epoch !== epoch)
+      return yield* new StoreError({ message: `Session ${id} has passed to another process.` })
+    if ((state.seq ?? 0) !== firstSeq) {
+      return yield* new StoreError({
+        message: `An earlier write to session ${id} failed. Check the disk, then resume it.`,
+      })
+    }
+    for (const row of batch.events) yield* query("INSERT INTO events VALUES (?, ?, ?)", row)
+    for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
+    if (batch.endsTurn) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [now(), id])
+  })
+
+  const start = (sync: boolean) => {
+    const batch: Batch = { events: [], receipts: [], endsTurn: false }
+    const firstSeq = seq
+    written = store.enqueue((query) => write(batch, firstSeq, query), sync)
+    return (open = batch)
+  }
+
+  const add = (batch: Batch, event: JournalEvent) => {
+    const body = JSON.stringify(event)
+    batch.events.push([id, ++seq, body])
+    if (event.type === "ended") batch.endsTurn = true
+  }
+
+  return {
+    id,
+    append: (event) => add(open ?? start(false), event),
+    sign: (facts, output) => {
+      const receipt = chain(facts, output)
+      const batch = open ?? start(false)
+      batch.receipts.push([id, receipt.index, JSON.stringify(receipt)])
+      return receipt
+    },
+    flush: Effect.suspend(() => written),
+    commit: (event) =>
+      Effect.suspend(() => {
+        add(start(true), event)
+        return written
+      }),
+  }
+}

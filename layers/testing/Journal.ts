@@ -1,0 +1,89 @@
+import * as Effect from "effect/Effect"
+import {
+  Journal,
+  type JournalEvent,
+  SessionError,
+  type SessionHeader,
+  type SessionLog,
+} from "../../services/Journal.ts"
+import type { Receipt } from "../../services/Receipt.ts"
+import { extendChain } from "../audit/chain.ts"
+import * as Signer from "../audit/Signer.ts"
+import { mock } from "./mock.ts"
+
+interface Kept {
+  readonly header: SessionHeader
+  readonly events: Array<JournalEvent>
+  readonly receipts: Array<Receipt>
+  readonly createdAt: number
+  updatedAt: number
+  isOpen: boolean
+}
+
+const summaryOf = ({ header, createdAt, updatedAt }: Kept) => ({ ...header, createdAt, updatedAt })
+
+const keep = (header: SessionHeader, events: ReadonlyArray<JournalEvent> = []): Kept => ({
+  header,
+  events: [...events],
+  receipts: [],
+  createdAt: Date.now(),
+  updatedAt: Date.now(),
+  isOpen: false,
+})
+
+export const mockJournal = (
+  seed: ReadonlyArray<{ readonly header: SessionHeader; readonly events: ReadonlyArray<JournalEvent> }> = [],
+) => {
+  const sessions = new Map(seed.map(({ header, events }) => [header.id, keep(header, events)]))
+  const signer = Signer.make(undefined)
+
+  const logOf = (kept: Kept): SessionLog => {
+    const { id } = kept.header
+    const chain = extendChain(id, kept.receipts.at(-1), signer, Date.now)
+    const append = (event: JournalEvent) => {
+      kept.events.push(event)
+      kept.updatedAt = Date.now()
+    }
+    return {
+      id,
+      append,
+      sign: (facts, output) => {
+        const receipt = chain(facts, output)
+        kept.receipts.push(receipt)
+        return receipt
+      },
+      flush: Effect.void,
+      commit: (event) => Effect.sync(() => append(event)),
+    }
+  }
+
+  return {
+    sessions,
+    ...mock(Journal, {
+      open: Effect.fnUntraced(function* (header) {
+        const kept = sessions.get(header.id) ?? keep(header)
+        if (kept.isOpen) return yield* new SessionError({ reason: "owned", message: `Session ${header.id} is in use.` })
+        sessions.set(header.id, kept)
+        kept.isOpen = true
+        yield* Effect.addFinalizer(() => Effect.sync(() => (kept.isOpen = false)))
+        return { header: kept.header, events: [...kept.events], log: logOf(kept) }
+      }),
+      find: (id) =>
+        Effect.sync(() => {
+          const kept = sessions.get(id)
+          return kept && summaryOf(kept)
+        }),
+      list: ({ owner, limit }) =>
+        Effect.sync(() =>
+          [...sessions.values()]
+            .map(summaryOf)
+            .filter((each) => each.kind === "conversation" && each.owner === (owner ?? each.owner))
+            .toReversed()
+            .toSorted((a, b) => b.updatedAt - a.updatedAt)
+            .slice(0, limit),
+        ),
+      events: (id) => Effect.sync(() => [...(sessions.get(id)?.events ?? [])]),
+      receipts: (id) => Effect.sync(() => [...(sessions.get(id)?.receipts ?? [])]),
+    }),
+  }
+}

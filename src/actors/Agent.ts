@@ -1,0 +1,92 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Actors } from "../../services/Actors.ts"
+import { Agent, type As, type RunOptions } from "../../services/Agent.ts"
+import { withCaller } from "../../services/Caller.ts"
+import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
+import { newId } from "../../services/Id.ts"
+import { Journal, SessionError } from "../../services/Journal.ts"
+import type { Principal } from "../../services/Principal.ts"
+import { SessionEvents } from "../../services/SessionEvents.ts"
+import { ToolCalls } from "../../services/ToolCalls.ts"
+import { Cancel, Prompt, Session, Steer } from "./sessionMessages.ts"
+
+const legalSessionId = /^[^\p{Cc}]{1,200}$/u
+const maxPromptChars = 8_000_000
+
+const invalid = (message: string) => new SessionError({ reason: "invalid", message })
+
+export type Defaults = Omit<RunOptions, "session" | "images" | "onEvent">
+
+const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: string) => string) {
+  const actors = yield* Actors
+  const events = yield* SessionEvents
+  const journal = yield* Journal
+  const toolCalls = yield* ToolCalls
+  const config = yield* ConfigGeneration
+
+  const principalOf = (as: As): Principal => {
+    const workspace = as.workspace ?? defaults.workspace
+    return {
+      owner: as.owner ?? defaults.owner ?? "local",
+      audience: as.audience ?? defaults.audience ?? "personal",
+      workspace: workspace === undefined ? undefined : absolute(workspace),
+      agent: as.agent ?? defaults.agent,
+      catalog: as.catalog ?? defaults.catalog,
+      approvals: as.approvals ?? defaults.approvals ?? "ask",
+      onlyTools: as.onlyTools ?? defaults.onlyTools,
+      searchPath: as.searchPath ?? defaults.searchPath,
+    }
+  }
+
+  const run = Effect.fnUntraced(function* (text: string, options: RunOptions = {}) {
+    const { session = newId("s"), images, onEvent } = options
+    if (!legalSessionId.test(session)) return yield* invalid("A session id has 1 to 200 printable characters.")
+    if (text.trim() === "" && !images?.length) return yield* invalid("The prompt is empty.")
+    if (text.length > maxPromptChars) return yield* invalid(`A prompt has at most ${maxPromptChars} characters.`)
+    const turnId = newId("t")
+    if (onEvent) yield* events.subscribe(session, (event, of) => (of === turnId ? onEvent(event) : undefined))
+    const prompt = new Prompt({
+      turnId,
+      text,
+      images,
+      instructions: [defaults.instructions, options.instructions].filter(Boolean).join("\n\n"),
+      principal: principalOf(options),
+      // The default address belongs to the default model: another provider's key must not be sent there.
+      choice: {
+        model: options.model ?? defaults.model,
+        baseUrl: options.baseUrl ?? (options.model === undefined ? defaults.baseUrl : undefined),
+      },
+    })
+    return yield* Effect.onInterrupt(actors.ask(Session, session, prompt), () =>
+      Effect.ignore(actors.ask(Session, session, new Cancel({ turnId }))),
+    )
+  }, Effect.scoped)
+
+  const callTool = Effect.fnUntraced(function* (name: string, value: unknown, as: As = {}) {
+    const principal = principalOf(as)
+    const { owner, audience, workspace } = principal
+    const { log } = yield* journal.open({ id: newId("c"), kind: "calls", owner, audience, workspace, title: name })
+    const caller = { ...principal, log, generation: yield* config.current() }
+    const outcome = yield* withCaller(
+      toolCalls.call({ id: newId("call"), name, input: { value }, origin: "direct" }),
+      caller,
+    )
+    yield* log.commit({ type: "ended", reason: "completed" })
+    return outcome
+  }, Effect.scoped)
+
+  return Agent.of({
+    run,
+    callTool,
+    cancel: (session) => actors.ask(Session, session, new Cancel({})),
+    steer: (session, text) => actors.ask(Session, session, new Steer({ text })),
+    tools: (as = {}) => Effect.flatMap(config.current(), (generation) => toolCalls.list(principalOf(as), generation)),
+  })
+})
+
+export const layer = (
+  defaults: Defaults,
+  absolute: (path: string) => string,
+): Layer.Layer<Agent, never, Actors | SessionEvents | Journal | ToolCalls | ConfigGeneration> =>
+  Layer.effect(Agent, make(defaults, absolute))

@@ -1,0 +1,79 @@
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { newId } from "../../services/Id.ts"
+import type { ModelReply } from "../../services/Models.ts"
+import type { CallOutcome, CallRequest, ToolCalls } from "../../services/ToolCalls.ts"
+import type { AgentEvent } from "../../services/Turn.ts"
+
+export interface ModelCall extends CallRequest {
+  readonly input: { readonly json: string }
+  /** The arguments as an object, or the start of their text when they are not one. */
+  readonly shown: object
+}
+
+const cutOff =
+  "Not run: the reply reached the output limit before this call was complete. Send it again in smaller pieces, " +
+  "for instance by writing part of a file and adding the rest with edits."
+
+const parseObject = (json: string) => {
+  try {
+    const value: unknown = JSON.parse(json)
+    return Predicate.isRecord(value) ? value : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/** Gives each call an id of its own, and the history arguments that any provider will accept back. */
+export const mendCalls = ({ message, stop }: ModelReply, usedIds: ReadonlySet<string>) => {
+  const calls: Array<ModelCall> = []
+  const stored = message.calls.map((call) => {
+    const isFresh = call.id.trim() !== "" && !usedIds.has(call.id) && !calls.some(({ id }) => id === call.id)
+    const id = isFresh ? call.id : newId("call")
+    const json = call.arguments.trim() === "" ? "{}" : call.arguments
+    const parsed = parseObject(json)
+    const shown = parsed ?? { unreadable_arguments: json.slice(0, 200) }
+    calls.push({
+      id,
+      name: call.name,
+      input: { json },
+      shown,
+      origin: "model",
+      refusal: stop === "length" ? cutOff : undefined,
+    })
+    return { ...call, id, arguments: parsed ? json : JSON.stringify(shown) }
+  })
+  return { calls, message: { ...message, calls: stored } }
+}
+
+/** Neighbours whose traits allow it run together. Any other call runs alone, after all that came before it. */
+export const runCalls = Effect.fnUntraced(function* (
+  toolCalls: ToolCalls["Type"],
+  calls: ReadonlyArray<ModelCall>,
+  concurrency: number,
+  emit: (event: AgentEvent) => void,
+) {
+  const run = (call: ModelCall) =>
+    Effect.suspend(() => {
+      const { id, name } = call
+      emit({ type: "tool_call", id, name, input: call.shown })
+      return Effect.map(toolCalls.call(call), (result) => {
+        emit({ type: "tool_result", id, name, result })
+        return { call, result }
+      })
+    })
+
+  const done: Array<{ readonly call: ModelCall; readonly result: CallOutcome }> = []
+  let together: Array<ModelCall> = []
+  for (const call of calls) {
+    if (calls.length > 1 && (yield* toolCalls.isConcurrent(call))) {
+      together.push(call)
+      continue
+    }
+    if (together.length > 0) done.push(...(yield* Effect.forEach(together, run, { concurrency })))
+    together = []
+    done.push(yield* run(call))
+  }
+  if (together.length > 0) done.push(...(yield* Effect.forEach(together, run, { concurrency })))
+  return done
+})

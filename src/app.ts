@@ -1,0 +1,123 @@
+import type * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import { resolve } from "node:path"
+import * as LocalActors from "../layers/actors/local.ts"
+import * as LocalEvents from "../layers/actors/SessionEvents.ts"
+import * as NobodyToAsk from "../layers/Approvals.ts"
+import * as HomeSigner from "../layers/audit/Signer.ts"
+import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
+import * as BriefingSources from "../layers/briefing/Briefing.ts"
+import * as CallerConfig from "../layers/config/AgentConfig.ts"
+import * as FixedConfig from "../layers/config/fixed.ts"
+import { Home } from "../layers/Home.ts"
+import * as ThisMachine from "../layers/Installed.ts"
+import * as Providers from "../layers/models/Models.ts"
+import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
+import { orDefault } from "../layers/orDefault.ts"
+import * as Rules from "../layers/policy/Policy.ts"
+import * as Masking from "../layers/secrets/Redactor.ts"
+import { Database } from "../layers/stores/Database.ts"
+import * as SqlJournal from "../layers/stores/Journal.ts"
+import * as LockFiles from "../layers/stores/Presence.ts"
+import * as Sqlite from "../layers/stores/sqlite.ts"
+import { Actors } from "../services/Actors.ts"
+import { Agent } from "../services/Agent.ts"
+import { AgentConfig } from "../services/AgentConfig.ts"
+import { Approvals } from "../services/Approvals.ts"
+import { Briefing } from "../services/Briefing.ts"
+import type { Generation } from "../services/config/Section.ts"
+import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
+import { Installed } from "../services/Installed.ts"
+import { Journal } from "../services/Journal.ts"
+import { Models } from "../services/Models.ts"
+import { Policy } from "../services/Policy.ts"
+import { Redactor } from "../services/Redactor.ts"
+import { SessionEvents } from "../services/SessionEvents.ts"
+import { Spills } from "../services/Spills.ts"
+import type { StoreError } from "../services/StoreError.ts"
+import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
+import * as FrontDoor from "./actors/Agent.ts"
+import { registerSession } from "./actors/session.ts"
+import * as Pipeline from "./tool/pipeline.ts"
+import { register } from "./tool/register.ts"
+import type { Needing, NeedsOf } from "./tool/Tool.ts"
+
+export interface Settings extends FrontDoor.Defaults {
+  /** The folder for sessions, memories and keys. Without one they last as long as the layer. */
+  readonly home?: string | undefined
+  /** What `config.toml` would hold. */
+  readonly config?: Generation["values"] | undefined
+}
+
+export interface Options<T extends Needing<unknown>> extends Settings {
+  /** The agent has these tools and no others. */
+  readonly tools?: ReadonlyArray<T> | undefined
+}
+
+/** Adds a service on top of those before it, unless one was provided from outside. */
+const add = <I, S, E, R>(tag: Context.Tag<I, S>, layer: Layer.Layer<NoInfer<I>, E, R>) => {
+  const added = orDefault(tag, layer)
+  return <Out, E2, In>(below: Layer.Layer<Out, E2, In>) => Layer.provideMerge(added, below)
+}
+
+/** Likewise, for a service that an ordinary turn may never use. */
+const addLazily = <I, S extends AllMethods<S>, R>(tag: Context.Tag<I, S>, load: Load<NoInfer<I>, R>) =>
+  add(tag, onDemand(tag, load))
+
+const storage = ({ home, config = {} }: Settings) =>
+  Layer.succeed(Home, { directory: home === undefined ? undefined : resolve(home) }).pipe(
+    add(ConfigGeneration, FixedConfig.layer(config)),
+    add(Database, Sqlite.layer),
+    add(LockFiles.Presence, LockFiles.layer),
+    add(HomeSigner.Signer, HomeSigner.layer),
+    add(Journal, SqlJournal.layer),
+    addLazily(Spills, () => import("../layers/stores/Spills.ts")),
+  )
+
+const kernel = (settings: Settings) =>
+  storage(settings).pipe(
+    add(Redactor, Masking.layer),
+    add(Installed, ThisMachine.layer),
+    add(Approvals, NobodyToAsk.layer),
+    add(Policy, Rules.layer),
+    add(AgentConfig, CallerConfig.layer),
+    add(Briefing, BriefingSources.layer),
+    add(Models, Providers.layer),
+    add(SessionEvents, LocalEvents.layer),
+    add(Actors, LocalActors.layer),
+    add(ToolCalls, Pipeline.layer),
+    add(Agent, FrontDoor.layer(settings, resolve)),
+  )
+
+/** Every service that tools can need. */
+const services = (settings: Settings) => kernel(settings)
+
+export type Services = Layer.Layer.Success<ReturnType<typeof services>>
+
+/** Tools and behaviours are registered last, since they need the very services that call them. */
+const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
+  Effect.gen(function* () {
+    yield* register(tools)
+    yield* (yield* Briefing).add(yield* agentsFiles)
+    yield* registerSession
+  })
+
+export type StartError = StoreError | ConfigError | DuplicateTool
+
+/** What the tools need beyond the runtime's own services. */
+export type Unmet<T> = Exclude<Exclude<NeedsOf<T>, Scope.Scope>, Services>
+
+/** The whole runtime, with all its services. Each call builds its own, also within one application. */
+export function runtime<T extends Needing<unknown> = never>(
+  options: Options<T>,
+): Layer.Layer<Services, StartError, Unmet<T>>
+export function runtime(options: Options<Needing<unknown>>): Layer.Layer<Services, StartError, unknown> {
+  return Layer.fresh(Layer.provideMerge(Layer.scopedDiscard(start(options.tools ?? [])), services(options)))
+}
+
+/** An agent with the given tools. Provide any service to this layer to replace Chela's own. */
+export const layer = <T extends Needing<unknown> = never>(
+  options: Options<T>,
+): Layer.Layer<Agent, StartError, Unmet<T>> => Layer.provide(Layer.service(Agent), runtime(options))

@@ -1,0 +1,12 @@
+import type { Group, Leaf } from "./command.ts"
+
+interface Entry {
+  readonly summary: string
+  readonly load: () => Promise<{ readonly default: Leaf | Group }>
+}
+
+/** Each command's code loads only when it is named. */
+export const commands: Readonly<Record<string, Entry>> = {
+  run: { summary: "Give the agent one task, and print its answer", load: () => import("./commands/run.ts") },
+  tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
+}

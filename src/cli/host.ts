@@ -1,0 +1,39 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { statSync } from "node:fs"
+import { homedir } from "node:os"
+import { join, resolve } from "node:path"
+import * as ConfigFile from "../../layers/config/file.ts"
+import type { As } from "../../services/Agent.ts"
+import type { Audience, Catalog } from "../../services/Principal.ts"
+import { runtime } from "../app.ts"
+import { builtins } from "../tools/manifest.gen.ts"
+import { hasTerminal, terminalApprovals } from "./ask.ts"
+import { UsageError } from "./failures.ts"
+
+export const homeDirectory = (): string => resolve(process.env["CHELA_HOME"] || join(homedir(), ".chela"))
+
+/** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
+export const host = (home = homeDirectory()) =>
+  runtime({ home, tools: Object.values(builtins) }).pipe(Layer.provide([ConfigFile.layer(home), terminalApprovals]))
+
+export interface CallerFlags {
+  readonly workspace?: string | undefined
+  readonly audience?: Audience | undefined
+  readonly catalog?: Catalog | undefined
+  readonly agent?: string | undefined
+  readonly yes?: boolean
+}
+
+/** Whom a command acts for. */
+export const callerFrom = ({ audience, catalog, agent, yes, ...flags }: CallerFlags): Effect.Effect<As, UsageError> => {
+  const workspace = resolve(flags.workspace ?? ".")
+  const approvals = yes ? "yes" : hasTerminal() ? "ask" : "unattended"
+  return Effect.try(() => statSync(workspace).isDirectory()).pipe(
+    Effect.filterOrFail(Boolean),
+    Effect.mapBoth({
+      onFailure: () => new UsageError({ message: `The workspace ${workspace} is not a folder.` }),
+      onSuccess: () => ({ workspace, audience, catalog, agent, approvals }),
+    }),
+  )
+}

@@ -1,0 +1,33 @@
+import * as Options from "@effect/cli/Options"
+import * as Option from "effect/Option"
+import { audiences, catalogs } from "../../services/Principal.ts"
+
+export const flag = (name: string, description: string) =>
+  Options.boolean(name).pipe(Options.withDescription(description))
+
+/** An option that is `undefined` when it is left out. */
+export const maybe = <A>(option: Options.Options<A>, description: string) =>
+  option.pipe(Options.withDescription(description), Options.optional, Options.map(Option.getOrUndefined))
+
+export const json = flag("json", "Print the result as JSON.")
+
+export const limit = (fallback: number) =>
+  Options.integer("limit").pipe(
+    Options.withDescription(`The most to show. Default: ${fallback}.`),
+    Options.withDefault(fallback),
+  )
+
+/** Whom the command acts for. */
+export const caller = {
+  workspace: maybe(Options.text("workspace"), "The folder to work in. Default: the current one."),
+  audience: maybe(Options.choice("audience", audiences), "Whose rights apply. Default: personal."),
+  catalog: maybe(Options.choice("catalog", catalogs), "Whose tool names and parameters to use."),
+  agent: maybe(Options.text("agent"), "The agent profile in the config whose limits apply."),
+  yes: flag("yes", "Approve this command's prompts. It lifts no hard deny."),
+}
+
+export const model = {
+  model: maybe(Options.text("model"), "PROVIDER/ID, such as openai-compatible/ID with --base-url."),
+  baseUrl: maybe(Options.text("base-url"), "The address of the provider's API."),
+  session: maybe(Options.text("session"), "Continue the session with this id, or start it."),
+}

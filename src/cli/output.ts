@@ -1,0 +1,63 @@
+import * as Effect from "effect/Effect"
+import { styleText } from "node:util"
+
+type Style = Parameters<typeof styleText>[0]
+
+/** Text from a model or a tool must not move the cursor, recolour or reorder what a person reads. */
+export const printable = (text: string): string =>
+  text
+    .replaceAll(/\r(?=\n)/g, "")
+    .replaceAll(
+      /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+      (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    )
+
+export const oneLine = (text: string, width: number): string => {
+  const line = Array.from(
+    printable(
+      text
+        .slice(0, width * 4)
+        .replaceAll(/\s+/g, " ")
+        .trim(),
+    ),
+  )
+  return line.length > width ? `${line.slice(0, width - 1).join("")}…` : line.join("")
+}
+
+export const styled = (style: Style, text: string): string =>
+  process.stderr.isTTY && !process.env["NO_COLOR"] ? styleText(style, text) : text
+
+/** A pipe gets the exact text. */
+export const write = (text: string): void => void process.stdout.write(process.stdout.isTTY ? printable(text) : text)
+
+/** A result, on stdout. */
+export const print = (text: string): Effect.Effect<void> =>
+  Effect.sync(() => write(text.endsWith("\n") ? text : `${text}\n`))
+
+/** Progress and problems, on stderr. */
+export const note = (text: string, style: Style = "dim"): void =>
+  void process.stderr.write(`${styled(style, printable(text))}\n`)
+
+export const printJson = (value: unknown): Effect.Effect<void> => print(JSON.stringify(value, undefined, 2))
+
+/** Prints a result as JSON or for a person. */
+export const report = <A>(json: boolean, value: A, forPerson: (value: A) => string): Effect.Effect<void> =>
+  json ? printJson(value) : print(forPerson(value))
+
+export const table = (rows: ReadonlyArray<ReadonlyArray<string>>): string => {
+  const cells = rows.map((row) => row.map((cell) => oneLine(cell, 200)))
+  const widths = (cells[0] ?? []).map((_, column) =>
+    cells.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  )
+  return cells
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n")
+}
+
+/** In the machine's time zone, to the minute. */
+export const localTime = (millis: number): string => new Date(millis).toLocaleString("sv").slice(0, 16)

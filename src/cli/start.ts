@@ -1,0 +1,3 @@
+import { print } from "./output.ts"
+
+export const start = print("See chela --help.")

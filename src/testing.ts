@@ -1,0 +1,8 @@
+export { mockAgentConfig } from "../layers/testing/AgentConfig.ts"
+export { mockApprovals } from "../layers/testing/Approvals.ts"
+export { mockInstalled } from "../layers/testing/Installed.ts"
+export { mockJournal } from "../layers/testing/Journal.ts"
+export { type Mock, mock } from "../layers/testing/mock.ts"
+export { scriptedModel, type ScriptedReply, type ScriptStep } from "../layers/testing/Models.ts"
+export { mockSpills } from "../layers/testing/Spills.ts"
+export { asCaller, runTool, type TestCaller } from "./testing/runTool.ts"
