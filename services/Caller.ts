@@ -20,6 +20,8 @@ export interface Caller extends Principal {
   readonly notes?: Notes | undefined
   /** What the policy or a person cleared for the call in progress. Only `Policy` reads it. */
   readonly cleared?: ReadonlySet<string> | undefined
+  /** The id of the turn in progress. Absent outside a conversation. */
+  readonly turnId?: string | undefined
   /** The id of the call in progress. */
   readonly callId?: string | undefined
   /** The most characters of a result that the reader should get at once, when less than the configured limit. */

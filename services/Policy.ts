@@ -48,6 +48,12 @@ export interface ProtectedPaths {
   readonly readOnly: ReadonlyArray<string>
 }
 
+/** Real, absolute folders that the caller may use without asking. What may be written may also be read. */
+export interface Roots {
+  readonly read: ReadonlyArray<string>
+  readonly write: ReadonlyArray<string>
+}
+
 /** All but `blocks` judge for the current caller. */
 export class Policy extends Context.Tag("chela/Policy")<
   Policy,
@@ -61,6 +67,7 @@ export class Policy extends Context.Tag("chela/Policy")<
     readonly enforceCommand: (claim: CommandClaim) => Effect.Effect<void, Refused>
     /** For a service that walks a tree or confines a program. */
     readonly protectedPaths: () => Effect.Effect<ProtectedPaths>
+    readonly roots: () => Effect.Effect<Roots>
   }
 >() {
   static readonly serviceKind = "host"

@@ -74,6 +74,11 @@ export const layer: Layer.Layer<Policy, never, Home> = Layer.effect(
         ),
       enforceCommand: (claim) => Effect.asVoid(enforce(() => judgeCommand(claim))),
       protectedPaths: () => Effect.succeed({ closed, readOnly: [] }),
+      roots: () =>
+        Effect.map(currentCaller, ({ workspace }) => {
+          const root = workspace === undefined ? [] : [realPath(workspace) ?? workspace]
+          return { read: root, write: root }
+        }),
     })
   }),
 )

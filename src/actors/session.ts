@@ -79,7 +79,7 @@ export const registerSession = Effect.gen(function* () {
         })
       }
 
-      const caller = { ...principal, audience: header.audience, generation, log, notes }
+      const caller = { ...principal, audience: header.audience, generation, log, notes, turnId: prompt.turnId }
       const message = { role: "user", text, images } as const
       const running = withCaller(runTurn({ conversation, message, instructions, model, progress, emit }), caller)
       const exit = turn.cancelled ? Exit.succeed(cancelled) : yield* Effect.exit(Effect.interruptible(running))
