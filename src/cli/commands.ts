@@ -8,5 +8,8 @@ interface Entry {
 /** Each command's code loads only when it is named. */
 export const commands: Readonly<Record<string, Entry>> = {
   run: { summary: "Give the agent one task, and print its answer", load: () => import("./commands/run.ts") },
+  chat: { summary: "Talk with the agent", load: () => import("./commands/chat.ts") },
+  demo: { summary: "Watch a scripted model fix a real bug; needs no key", load: () => import("./commands/demo.ts") },
+  sessions: { summary: "List and read past conversations", load: () => import("./commands/sessions.ts") },
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
 }

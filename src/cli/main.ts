@@ -29,8 +29,8 @@ const unknown = (path: string, word: string, listed: Listed) => {
 }
 
 const dispatch = Effect.fnUntraced(function* (args: ReadonlyArray<string>) {
-  const [name, ...rest] = args
-  if (name === undefined) return yield* (yield* Effect.promise(() => import("./start.ts"))).start
+  const [named, ...rest] = args
+  const name = named ?? (yield* (yield* Effect.promise(() => import("./start.ts"))).firstCommand)
   if (name === "--version") return yield* print(version)
   if (isHelp(name)) return yield* print(overview("chela", commands))
   const entry = own(commands, name)

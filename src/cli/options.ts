@@ -13,6 +13,7 @@ export const json = flag("json", "Print the result as JSON.")
 
 export const limit = (fallback: number) =>
   Options.integer("limit").pipe(
+    Options.filterMap((count) => Option.liftPredicate(count, () => count > 0), "--limit must be 1 or more."),
     Options.withDescription(`The most to show. Default: ${fallback}.`),
     Options.withDefault(fallback),
   )
