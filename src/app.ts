@@ -29,12 +29,14 @@ import { Approvals } from "../services/Approvals.ts"
 import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
+import { Exec } from "../services/Exec.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
 import { Models } from "../services/Models.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
+import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
 import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
@@ -92,7 +94,11 @@ const kernel = (settings: Settings) =>
   )
 
 /** Every service that tools can need. */
-const services = (settings: Settings) => kernel(settings)
+const services = (settings: Settings) =>
+  kernel(settings).pipe(
+    addLazily(Exec, () => import("../layers/programs/Exec.ts")),
+    addLazily(Shell, () => import("../layers/programs/Shell.ts")),
+  )
 
 export type Services = Layer.Layer.Success<ReturnType<typeof services>>
 

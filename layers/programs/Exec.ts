@@ -1,0 +1,18 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Exec, type Program } from "../../services/Exec.ts"
+import { Policy } from "../../services/Policy.ts"
+import { makeLauncher, toEnd } from "./launcher.ts"
+
+export const layer = Layer.effect(
+  Exec,
+  Effect.gen(function* () {
+    const policy = yield* Policy
+    const launch = yield* makeLauncher
+    const start = (program: Program) =>
+      Effect.flatMap(policy.enforcePath({ path: program.cwd ?? ".", access: "read" }), (cwd) =>
+        launch({ ...program, cwd }),
+      )
+    return { start, run: toEnd(start) }
+  }),
+)

@@ -1,0 +1,21 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { Refused } from "./Policy.ts"
+import type { Finished, Running, ProcessOptions, StartFailed } from "./Process.ts"
+
+/** It has no input or environment of its own, since either could change what an approved command does. */
+export interface ShellCommand extends Omit<ProcessOptions, "stdin" | "env"> {
+  readonly command: string
+}
+
+/** Shell commands. A tool must state each in its `commands`, with the same `cwd`. */
+export class Shell extends Context.Tag("chela/Shell")<
+  Shell,
+  {
+    readonly run: (command: ShellCommand) => Effect.Effect<Finished, Refused | StartFailed>
+    readonly start: (command: ShellCommand) => Effect.Effect<Running, Refused | StartFailed, Scope.Scope>
+  }
+>() {
+  static readonly serviceKind = "kernel"
+}

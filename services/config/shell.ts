@@ -1,0 +1,21 @@
+import * as Schema from "effect/Schema"
+import { Count, optionalSetting, section, setting } from "./Section.ts"
+
+export const longestTimeoutSecs = 86_400
+
+export const shellConfig = section("shell", () =>
+  Schema.Struct({
+    program: optionalSetting(Schema.String, "The shell that runs commands. Default: bash, or sh where there is none."),
+    timeout_secs: setting(
+      Count.pipe(Schema.lessThanOrEqualTo(longestTimeoutSecs)),
+      600,
+      "Deadline of a program that is given none.",
+    ),
+    max_output_bytes: setting(
+      Count,
+      1_048_576,
+      "Kept of each output stream, half from its head and half from its tail.",
+    ),
+    env_passthrough: setting(Schema.Array(Schema.String), [], "More environment variables that programs may see."),
+  }),
+)
