@@ -30,9 +30,11 @@ import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Exec } from "../services/Exec.ts"
+import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
 import { Models } from "../services/Models.ts"
+import { Pages } from "../services/Pages.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
@@ -98,6 +100,8 @@ const services = (settings: Settings) =>
   kernel(settings).pipe(
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
+    addLazily(Http, () => import("../layers/web/Http.ts")),
+    addLazily(Pages, () => import("../layers/web/Pages.ts")),
   )
 
 export type Services = Layer.Layer.Success<ReturnType<typeof services>>

@@ -1,5 +1,13 @@
 export { mockAgentConfig } from "../layers/testing/AgentConfig.ts"
 export { mockApprovals } from "../layers/testing/Approvals.ts"
+export {
+  type MockHosts,
+  mockHttp,
+  mockPages,
+  type MockReply,
+  type MockRequest,
+  type MockSites,
+} from "../layers/testing/Http.ts"
 export { mockInstalled } from "../layers/testing/Installed.ts"
 export { mockJournal } from "../layers/testing/Journal.ts"
 export { type Mock, mock } from "../layers/testing/mock.ts"
