@@ -27,6 +27,7 @@ export interface ModelRequest {
   readonly messages: ReadonlyArray<Message>
   /** The same array for as long as the offer stays the same. */
   readonly tools: ReadonlyArray<OfferedTool>
+  readonly temperature?: number | undefined
 }
 
 export type ModelDelta =
@@ -42,13 +43,17 @@ export interface ModelReply {
   /** `length`: the output limit cut the reply short. */
   readonly stop: "end" | "length" | "refusal"
   readonly usage: Usage
+  /** Absent when the price is unknown, which is not the same as free. */
+  readonly costUsd?: number | undefined
 }
 
 export interface Model {
   /** `provider/id`. */
   readonly name: string
-  /** In tokens, when known. */
+  /** In tokens, when known. It may be learnt from a refusal, so read it afresh. */
   readonly contextWindow: number | undefined
+  /** Whether every reply will state its cost. */
+  readonly isPriced?: boolean
   /** Streams through a plain callback, since a `Stream` per token costs more than the rest of a step. */
   readonly complete: (
     request: ModelRequest,
@@ -56,11 +61,24 @@ export interface Model {
   ) => Effect.Effect<ModelReply, ModelError>
 }
 
+export interface ProviderListing {
+  readonly name: string
+  /** Whether it has the key and the address that it needs. */
+  readonly isReady: boolean
+  /** Those that the config names, and its default, each as `provider/id`. */
+  readonly models: ReadonlyArray<string>
+}
+
 export class Models extends Context.Tag("chela/Models")<
   Models,
   {
     /** Called on every turn, so a layer keeps what it resolves. */
-    readonly resolve: (choice: ModelChoice, generation: Generation) => Effect.Effect<Model, ModelError>
+    readonly resolve: (
+      choice: ModelChoice,
+      generation: Generation,
+      role?: "main" | "compaction",
+    ) => Effect.Effect<Model, ModelError>
+    readonly providers: (generation: Generation) => Effect.Effect<ReadonlyArray<ProviderListing>>
   }
 >() {
   static readonly serviceKind = "host"

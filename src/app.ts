@@ -13,7 +13,6 @@ import * as CallerConfig from "../layers/config/AgentConfig.ts"
 import * as FixedConfig from "../layers/config/fixed.ts"
 import { Home } from "../layers/Home.ts"
 import * as ThisMachine from "../layers/Installed.ts"
-import * as Providers from "../layers/models/Models.ts"
 import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
 import { orDefault } from "../layers/orDefault.ts"
 import * as Rules from "../layers/policy/Policy.ts"
@@ -88,7 +87,7 @@ const kernel = (settings: Settings) =>
     add(Policy, Rules.layer),
     add(AgentConfig, CallerConfig.layer),
     add(Briefing, BriefingSources.layer),
-    add(Models, Providers.layer),
+    addLazily(Models, () => import("../layers/models/Models.ts")),
     add(SessionEvents, LocalEvents.layer),
     add(Actors, LocalActors.layer),
     add(ToolCalls, Pipeline.layer),

@@ -1,6 +1,79 @@
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
-import { ModelError, Models } from "../../services/Models.ts"
+import { modelsConfig, type ModelsConfig } from "../../services/config/models.ts"
+import { type Model, type ModelChoice, ModelError, Models } from "../../services/Models.ts"
+import { Redactor } from "../../services/Redactor.ts"
+import { makeConnections } from "./connections.ts"
+import { withFailover } from "./failover.ts"
+import { makeModel, type Provided } from "./model.ts"
+import { defaultModel, listProviders, modelOf, type Target, targetOf } from "./target.ts"
 
-export const layer: Layer.Layer<Models> = Layer.succeed(Models, {
-  resolve: () => new ModelError({ reason: "setup", message: "No model is configured." }),
+interface Resolved {
+  readonly model: Model
+  readonly members: ReadonlyArray<Provided>
+}
+
+const maxKept = 256
+
+/** A role's model, then those that stand in for it. */
+const targetsOf = ({ model, baseUrl }: ModelChoice, config: ModelsConfig, role: "main" | "compaction") =>
+  Either.gen(function* () {
+    if (baseUrl !== undefined && model === undefined && config.main === undefined) {
+      const message = "An address needs a model too: pass --model openai-compatible/ID."
+      return yield* Either.left(new ModelError({ reason: "setup", message }))
+    }
+    const isConfigured = model === undefined || config.main === undefined || modelOf(config.main) === model
+    const main = yield* targetOf(
+      (isConfigured ? config.main : undefined) ?? model ?? (yield* defaultModel(config)),
+      config,
+      baseUrl,
+    )
+    // Whoever picks a model in place of the config's, a local one perhaps, does not mean the conversation to go elsewhere.
+    if (!isConfigured) return Arr.of(main)
+    const chain = Arr.prepend(yield* Either.all(config.fallback.map((each) => targetOf(each, config))), main)
+    return role === "compaction" && config.compaction
+      ? Arr.prepend(chain, yield* targetOf(config.compaction, config))
+      : chain
+  })
+
+const make = Effect.gen(function* () {
+  const { hide, redact } = yield* Redactor
+  const connect = yield* makeConnections
+  const clock = yield* Effect.clock
+  const kept = new WeakMap<ModelsConfig, Map<string, Resolved>>()
+
+  const provide = (target: Target, config: ModelsConfig) => {
+    if (target.key) hide(target.key)
+    return Effect.tryPromise({
+      try: () => makeModel(target, config, connect, redact),
+      catch: (cause) =>
+        new ModelError({
+          reason: "setup",
+          message: `No connection to ${target.name} can be made (${String(cause)}). Check the proxy settings.`,
+        }),
+    })
+  }
+
+  return Models.of({
+    resolve: Effect.fnUntraced(function* (choice, generation, role = "main") {
+      const config = modelsConfig.of(generation)
+      const known = kept.get(config) ?? new Map<string, Resolved>()
+      kept.set(config, known)
+      const key = JSON.stringify([choice.model, choice.baseUrl, config.compaction ? role : "main"])
+      let resolved = known.get(key)
+      if (!resolved) {
+        const members = yield* Effect.forEach(yield* targetsOf(choice, config, role), (each) => provide(each, config))
+        if (known.size >= maxKept) known.clear()
+        resolved = known.get(key) ?? { model: withFailover(members, clock), members }
+        known.set(key, resolved)
+      }
+      for (const member of resolved.members) yield* member.learnWindow
+      return resolved.model
+    }),
+    providers: (generation) => Effect.sync(() => listProviders(modelsConfig.of(generation))),
+  })
 })
+
+export const layer: Layer.Layer<Models, never, Redactor> = Layer.scoped(Models, make)

@@ -48,5 +48,9 @@ export const scriptedModel = (script: ReadonlyArray<ScriptStep>, options: { read
       } as const
     }),
   }
-  return { requests, ...mock(Models, { resolve: () => Effect.succeed(model) }) }
+  const providers = [{ name: "scripted", isReady: true, models: [model.name] }]
+  return {
+    requests,
+    ...mock(Models, { resolve: () => Effect.succeed(model), providers: () => Effect.succeed(providers) }),
+  }
 }
