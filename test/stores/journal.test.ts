@@ -1,0 +1,111 @@
+import { describe, expect, it } from "@effect/vitest"
+import Sqlite from "better-sqlite3"
+import * as Effect from "effect/Effect"
+import { readFileSync, statSync } from "node:fs"
+import { join } from "node:path"
+import { Chela, Journal, type JournalEvent, type SessionHeader, Spills } from "../../src/index.ts"
+import { asCaller, mockJournal, mockSpills } from "../../src/testing.ts"
+import { contract } from "../support/contract.ts"
+import { folder } from "../support/folders.ts"
+
+const who = { owner: "ada", audience: "personal" } as const
+const header = (id: string, owner = "ada"): SessionHeader => ({ id, kind: "conversation", ...who, owner, title: id })
+const said = (text: string): JournalEvent => ({ type: "user", message: { role: "user", text } })
+const facts = { ...who, callId: "c", tool: "t", origin: "model", authority: "", outcome: "failed", input: "" } as const
+const open = (id: string, owner?: string) => Effect.flatMap(Journal, (journal) => journal.open(header(id, owner)))
+
+contract<Journal, []>(
+  "Journal",
+  { live: () => Chela.runtime({ home: folder() }), mock: () => mockJournal().layer },
+  (layer) => {
+    it.effect("returns events as they were added, and chains receipts across openings", () =>
+      Effect.gen(function* () {
+        const texts = ["plain", "nul \0 and lone \ud83e", "'; DROP TABLE events; --"]
+        for (const text of texts) {
+          yield* Effect.scoped(Effect.flatMap(open("s"), ({ log }) => (log.sign(facts, text), log.commit(said(text)))))
+        }
+        const journal = yield* Journal
+        const receipts = yield* journal.receipts("s")
+        expect(yield* journal.events("s")).toEqual(texts.map(said))
+        expect(receipts.map(({ previous }) => previous)).toEqual(["", receipts[0]?.hash, receipts[1]?.hash])
+      }).pipe(Effect.provide(layer())),
+    )
+
+    it.effect("has one holder at a time, and keeps the first header", () =>
+      Effect.gen(function* () {
+        const second = yield* Effect.scoped(Effect.andThen(open("s"), Effect.flip(open("s"))))
+        expect(second).toMatchObject({ reason: "owned" })
+        expect((yield* Effect.scoped(open("s", "eve"))).header.owner).toBe("ada")
+      }).pipe(Effect.provide(layer())),
+    )
+
+    it.effect("lists one owner's sessions, the latest first", () =>
+      Effect.gen(function* () {
+        yield* Effect.scoped(Effect.all([open("a"), open("b"), open("c"), open("d", "eve")]))
+        const listed = yield* (yield* Journal).list({ owner: "ada", limit: 2 })
+        expect(listed.map(({ id }) => id)).toEqual(["c", "b"])
+      }).pipe(Effect.provide(layer())),
+    )
+  },
+)
+
+contract<Spills, []>("Spills", { live: () => Chela.runtime({}), mock: () => mockSpills().layer }, (layer) => {
+  it.effect("gives a spill back to its conversation alone", () =>
+    Effect.gen(function* () {
+      const spills = yield* Spills
+      const within = (session: string) => ({ session, notes: new Map() })
+      yield* asCaller(spills.save("call", "long text"), within("a"))
+      const found = yield* Effect.forEach([within("a"), within("b"), {}], (as) => asCaller(spills.load("call"), as))
+      expect(found).toEqual(["long text", undefined, undefined])
+    }).pipe(Effect.provide(layer())),
+  )
+})
+
+describe("the database", () => {
+  const edit = (home: string, sql: string) => new Sqlite(join(home, "chela.db")).exec(sql).close()
+  const openIn = (home: string) => Effect.provide(Effect.scoped(open("s")), Chela.runtime({ home }))
+
+  it.scoped("refuses a session that another runtime holds", () => {
+    const home = folder()
+    return Effect.gen(function* () {
+      yield* open("s")
+      const other = yield* Effect.promise(() => Effect.runPromise(Effect.flip(openIn(home))))
+      expect(other).toMatchObject({ reason: "owned" })
+    }).pipe(Effect.provide(Chela.runtime({ home })))
+  })
+
+  it.scoped("refuses the writes of a holder whose epoch has passed", () => {
+    const home = folder()
+    return Effect.gen(function* () {
+      const { log } = yield* open("s")
+      edit(home, "UPDATE sessions SET epoch = epoch + 1")
+      expect((yield* Effect.flip(log.commit(said("late")))).message).toContain("passed to another process")
+      expect(yield* (yield* Journal).events("s")).toEqual([])
+    }).pipe(Effect.provide(Chela.runtime({ home })))
+  })
+
+  it.effect("is for its user's eyes only", () => {
+    const home = join(folder(), "new")
+    return Effect.map(openIn(home), () =>
+      expect([home, join(home, "chela.db")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]),
+    )
+  })
+
+  it.effect("is left alone when it is damaged", () => {
+    const damaged = "not a database ".repeat(100)
+    const home = folder({ "chela.db": damaged })
+    return Effect.map(Effect.flip(openIn(home)), ({ message }) => {
+      expect(message).toContain("damaged")
+      expect(readFileSync(join(home, "chela.db"), "utf8")).toBe(damaged)
+    })
+  })
+
+  it.effect("refuses a format from a later release", () =>
+    Effect.gen(function* () {
+      const home = folder()
+      yield* openIn(home)
+      edit(home, "UPDATE formats SET version = 99")
+      expect((yield* Effect.flip(openIn(home))).message).toMatch(/later|newer/)
+    }),
+  )
+})
