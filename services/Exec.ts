@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Refused } from "./Policy.ts"
 import type { Finished, Running, ProcessOptions, StartFailed } from "./Process.ts"
+import { Sandbox } from "./Sandbox.ts"
 
 export interface Program extends ProcessOptions {
   /** The program's name or path, then its arguments. No shell reads them. */
@@ -18,4 +19,5 @@ export class Exec extends Context.Tag("chela/Exec")<
   }
 >() {
   static readonly serviceKind = "request"
+  static readonly reaches = [Sandbox]
 }

@@ -3,10 +3,13 @@ import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Refused } from "./Policy.ts"
 import type { Finished, Running, ProcessOptions, StartFailed } from "./Process.ts"
+import { Sandbox } from "./Sandbox.ts"
 
 /** It has no input or environment of its own, since either could change what an approved command does. */
 export interface ShellCommand extends Omit<ProcessOptions, "stdin" | "env"> {
   readonly command: string
+  /** Outside the sandbox, and with the user's sign-ins. A tool that sets it must state `consent`. */
+  readonly unconfined?: boolean | undefined
 }
 
 /** Shell commands. A tool must state each in its `commands`, with the same `cwd`. */
@@ -18,4 +21,5 @@ export class Shell extends Context.Tag("chela/Shell")<
   }
 >() {
   static readonly serviceKind = "kernel"
+  static readonly reaches = [Sandbox]
 }

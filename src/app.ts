@@ -36,6 +36,7 @@ import { Models } from "../services/Models.ts"
 import { Pages } from "../services/Pages.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
+import { Sandbox } from "../services/Sandbox.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
 import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
@@ -76,6 +77,7 @@ const storage = ({ home, config = {} }: Settings) =>
     add(LockFiles.Presence, LockFiles.layer),
     add(HomeSigner.Signer, HomeSigner.layer),
     add(Journal, SqlJournal.layer),
+    addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
   )
 

@@ -9,9 +9,9 @@ export const layer = Layer.effect(
   Effect.gen(function* () {
     const policy = yield* Policy
     const launch = yield* makeLauncher
-    const start = (program: Program) =>
-      Effect.flatMap(policy.enforcePath({ path: program.cwd ?? ".", access: "read" }), (cwd) =>
-        launch({ ...program, cwd }),
+    const start = ({ argv, cwd = ".", stdin, env, timeoutMs, maxOutputBytes, onOutput }: Program) =>
+      Effect.flatMap(policy.enforcePath({ path: cwd, access: "read" }), (real) =>
+        launch({ argv, cwd: real, stdin, env, timeoutMs, maxOutputBytes, onOutput }),
       )
     return { start, run: toEnd(start) }
   }),

@@ -39,13 +39,17 @@ export const unattended: Readonly<Record<string, string>> = {
   DEBIAN_FRONTEND: "noninteractive",
 }
 
-/** The part of this process's environment that a program may see. */
-export const inherited = (passthrough: ReadonlyArray<string>, withSignIns: boolean): Record<string, string> => {
-  const passes = (name: string, value: string) =>
-    passthrough.includes(name) ||
-    (withSignIns && signIns.has(name)) ||
-    (harmless.has(name.toUpperCase()) && !urlWithCredentials.test(value))
-  return Object.fromEntries(
+const pick = (passes: (name: string, value: string) => boolean): Record<string, string> =>
+  Object.fromEntries(
     Object.entries(process.env).flatMap(([name, value = ""]) => (passes(name, value) ? [[name, value]] : [])),
   )
-}
+
+/** The part of this process's environment that any program may see. */
+export const inherited = (withSignIns: boolean) =>
+  pick(
+    (name, value) =>
+      (withSignIns && signIns.has(name)) || (harmless.has(name.toUpperCase()) && !urlWithCredentials.test(value)),
+  )
+
+export const passedThrough = (names: ReadonlyArray<string>) =>
+  names.length > 0 ? pick((name) => names.includes(name)) : {}

@@ -1,37 +1,75 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { existsSync } from "node:fs"
 import { stat } from "node:fs/promises"
+import { resolve } from "node:path"
 import { currentCaller } from "../../services/Caller.ts"
+import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { shellConfig } from "../../services/config/shell.ts"
 import type { Program } from "../../services/Exec.ts"
 import { Policy } from "../../services/Policy.ts"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
+import { type Launch, Sandbox } from "../../services/Sandbox.ts"
 import { findProgram } from "../Installed.ts"
-import { inherited, unattended } from "./environment.ts"
+import { inherited, passedThrough, unattended } from "./environment.ts"
 import { spawnScoped } from "./spawn.ts"
 
-/** The one way in which a tool's program starts. `cwd` is a real path that the policy has passed. */
+export interface LaunchRequest extends Program {
+  /** A real path that the policy has passed. */
+  readonly cwd: string
+  readonly isShell?: boolean
+  /** Writable beyond the caller's roots, because the policy cleared them for this call. */
+  readonly writable?: ReadonlyArray<string>
+  /** Outside the sandbox, and with the user's sign-ins. */
+  readonly unconfined?: boolean | undefined
+  /** For a program that is known not to open `/dev/stdout` or `/dev/stderr`, which saves two processes. */
+  readonly direct?: boolean
+}
+
+const locate = (name: string, cwd: string, searchPath: string | undefined) =>
+  name.includes("/") ? [resolve(cwd, name)].find(existsSync) : findProgram(name, searchPath)
+
+/** Node gives a child sockets for its output, and Linux cannot open those as `/dev/stderr`. The `cat`s make pipes. */
+const relay = `exec "$@" 2> >(trap '' TERM; exec cat >&2) > >(trap '' TERM; exec cat)`
+
+const throughPipes = (argv: Program["argv"], searchPath: string | undefined): Program["argv"] => {
+  const bash = process.platform === "linux" && findProgram("cat", searchPath) ? findProgram("bash") : undefined
+  return bash === undefined ? argv : [bash, "--norc", "-c", relay, "chela", ...argv]
+}
+
+/** The one way in which a tool's program starts. */
 export const makeLauncher = Effect.gen(function* () {
-  yield* Policy
-  return Effect.fnUntraced(function* (program: Program & { readonly cwd: string }) {
+  const policy = yield* Policy
+  const sandbox = yield* Sandbox
+
+  return Effect.fnUntraced(function* (request: LaunchRequest) {
     const { generation, searchPath, log } = yield* currentCaller
     const config = shellConfig.of(generation)
-    const { cwd } = program
+    const { argv, cwd, isShell, unconfined = false } = request
     const folder = yield* Effect.promise(() => stat(cwd).catch(() => undefined))
     if (!folder?.isDirectory()) return yield* new StartFailed({ message: `There is no folder ${cwd} to run in.` })
 
-    const [name, ...args] = program.argv
-    const path = name.includes("/") ? name : findProgram(name, searchPath)
+    const hostEnv = { ...inherited(unconfined), ...(searchPath !== undefined && { PATH: searchPath }) }
+    const env = { ...unattended, ...passedThrough(config.env_passthrough), CHELA_SESSION_ID: log.id, ...request.env }
+    // A container finds its own programs.
+    const isLocated = isShell || sandboxConfig.of(generation).backend === "docker"
+    const [name, ...args] = argv
+    const path = isLocated ? name : locate(name, cwd, searchPath)
     if (path === undefined) return yield* new StartFailed({ message: `${name} is not installed, or not on the PATH.` })
-    const env = {
-      ...inherited(config.env_passthrough, false),
-      ...(searchPath !== undefined && { PATH: searchPath }),
-      ...unattended,
-      CHELA_SESSION_ID: log.id,
-      ...program.env,
-    }
-    const maxOutputBytes = program.maxOutputBytes ?? config.max_output_bytes
-    return yield* spawnScoped({ ...program, argv: [path, ...args], env, maxOutputBytes })
+
+    const launch: Launch = { argv: [path, ...args], cwd, hostEnv, env, isShell }
+    const confined = unconfined
+      ? { argv: launch.argv, env: { ...hostEnv, ...env } }
+      : yield* sandbox.confine(launch, {
+          ...(yield* policy.protectedPaths()),
+          writable: [...(yield* policy.roots()).write, ...(request.writable ?? [])],
+        })
+    return yield* spawnScoped({
+      ...request,
+      ...confined,
+      argv: request.direct ? confined.argv : throughPipes(confined.argv, searchPath),
+      maxOutputBytes: request.maxOutputBytes ?? config.max_output_bytes,
+    })
   })
 })
 

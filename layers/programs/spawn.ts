@@ -5,6 +5,7 @@ import { once } from "node:events"
 import { constants } from "node:os"
 import { StringDecoder } from "node:string_decoder"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
+import type { Confined } from "../../services/Sandbox.ts"
 import { capture } from "./capture.ts"
 import { endWithUs } from "./watchdog.ts"
 
@@ -13,13 +14,9 @@ const graceMs = 2000
 /** How long output may still come once the program has ended, as from a `tee` that it started. */
 const drainMs = 200
 
-export interface Spawn extends Pick<ProcessOptions, "stdin" | "timeoutMs" | "onOutput"> {
-  readonly argv: readonly [string, ...Array<string>]
+export interface Spawn extends Confined, Pick<ProcessOptions, "stdin" | "timeoutMs" | "onOutput"> {
   readonly cwd: string
-  readonly env: Readonly<Record<string, string>>
   readonly maxOutputBytes: number
-  /** The process group to ask to end, when the program runs under a wrapper that would not pass the request on. */
-  readonly innerGroup?: ((pid: number) => number | undefined) | undefined
 }
 
 /** Whether anything was there to receive it. */
@@ -79,6 +76,7 @@ const supervise = (child: ChildProcess, pid: number, options: Spawn): Running =>
     for (const pipe of child.stdio) pipe?.destroy()
     child.unref()
     release()
+    for (const notice of (await options.afterwards?.()) ?? []) output.add("stderr", Buffer.from(`\n[${notice}]\n`))
     const exitCode = child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"]
     return { ...output.read(), exitCode, timedOut }
   }
@@ -117,7 +115,7 @@ export const spawnScoped = (options: Spawn): Effect.Effect<Running, StartFailed,
   return Effect.acquireRelease(
     Effect.tryPromise({
       try: start,
-      catch: (error) => new StartFailed({ message: `Could not start ${program}: ${explain(error)}` }),
+      catch: (error) => new StartFailed({ message: `Could not start: ${explain(error)}` }),
     }),
     (running) => running.stop,
   )

@@ -2,9 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { longestTimeoutSecs } from "../../../services/config/shell.ts"
 import { Shell } from "../../../services/Shell.ts"
-import { Text, Whole } from "../../tool/input.ts"
+import { described, Text, Whole } from "../../tool/input.ts"
 import { processResult } from "../../tool/processResult.ts"
 import * as Tool from "../../tool/Tool.ts"
+
+const signsOfSandbox =
+  /read-only file system|resource busy|not permitted|publickey|host key verification|could not read username|failed to sign|gh auth login|docker daemon/i
 
 export default Tool.make({
   name: "shell",
@@ -13,15 +16,21 @@ export default Tool.make({
     command: Text,
     cwd: Schema.optional(Schema.String),
     timeout_secs: Schema.optional(Whole(1, longestTimeoutSecs)),
+    unconfined: Schema.optional(described(Schema.Boolean, "Ask to leave the sandbox: for git push, signing, gh")),
   }),
   needs: [Shell],
   commands: ({ command, cwd }) => [{ command, cwd }],
   paths: ({ cwd }) => (cwd === undefined ? [] : [{ path: cwd, access: "read" }]),
+  consent: ({ unconfined }) =>
+    unconfined ? "It runs outside the sandbox, where it can read your keys and write anywhere." : undefined,
   // The shell's own deadline comes first, because it keeps the output so far.
   timeoutMs: (longestTimeoutSecs + 60) * 1000,
-  run: ({ command, cwd, timeout_secs }) =>
+  run: ({ command, cwd, timeout_secs, unconfined }) =>
     Effect.gen(function* () {
       const shell = yield* Shell
-      return processResult(yield* shell.run({ command, cwd, timeoutMs: timeout_secs && timeout_secs * 1000 }))
+      const finished = yield* shell.run({ command, cwd, unconfined, timeoutMs: timeout_secs && timeout_secs * 1000 })
+      const result = processResult(finished)
+      if (result.success || unconfined || !signsOfSandbox.test(finished.stderr)) return result
+      return { ...result, error: `${result.error} If the sandbox is the cause, ask again with unconfined: true.` }
     }),
 })

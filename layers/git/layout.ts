@@ -1,0 +1,79 @@
+import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs"
+import { basename, dirname, join, resolve } from "node:path"
+import { isWithin, realPath } from "../policy/realPath.ts"
+
+/** Where a repository keeps what, found without running git or trusting its config. */
+export interface Layout {
+  readonly top: string
+  readonly gitDir: string
+  /** Differs from `gitDir` in a linked worktree. */
+  readonly commonDir: string
+  /** Whether the metadata is known to belong to `top`. Anyone can write a `.git` file that points anywhere. */
+  readonly ownsMetadata: boolean
+}
+
+const metadata = ["HEAD", "config", "index", "objects", "refs", "commondir", "gitdir", "worktrees"]
+
+export const entryAt = (path: string): Stats | undefined => {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })
+  } catch {
+    return undefined
+  }
+}
+
+/** With links, which may lead to folders. */
+export const foldersIn = (folder: string): ReadonlyArray<string> => {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true })
+    return entries.flatMap((entry) => (entry.isDirectory() || entry.isSymbolicLink() ? join(folder, entry.name) : []))
+  } catch {
+    return []
+  }
+}
+
+/** Empty for anything but a readable, plain file: opening a pipe would never return. */
+export const textAt = (path: string): string => {
+  try {
+    return lstatSync(path).isFile() ? readFileSync(path, "utf8") : ""
+  } catch {
+    return ""
+  }
+}
+
+/** The path that one of git's one-line pointer files names. */
+export const pointedTo = (file: string): string | undefined => {
+  const target = textAt(file).replace(/^gitdir: |[\r\n]+$/g, "")
+  return target === "" ? undefined : resolve(dirname(file), target)
+}
+
+export const linkAmongMetadata = (gitDir: string): string | undefined =>
+  [gitDir, ...metadata.map((name) => join(gitDir, name))].find((path) => entryAt(path)?.isSymbolicLink())
+
+const nearestTop = (folder: string): string | undefined => {
+  if (entryAt(join(folder, ".git"))) return folder
+  return dirname(folder) === folder ? undefined : nearestTop(dirname(folder))
+}
+
+/** The repository around a real path. A `link` is metadata that is a symbolic link, which is never followed. */
+export const findLayout = (folder: string): Layout | { readonly link: string } | undefined => {
+  const top = nearestTop(folder)
+  if (top === undefined) return undefined
+  const marker = join(top, ".git")
+  const named = pointedTo(marker) ?? marker
+  const namedCommon = pointedTo(join(named, "commondir")) ?? named
+  const link = linkAmongMetadata(named) ?? linkAmongMetadata(namedCommon)
+  if (link !== undefined) return { link }
+
+  const gitDir = realPath(named) ?? named
+  const commonDir = realPath(namedCommon) ?? namedCommon
+  const isLinkedWorktree = () =>
+    join(commonDir, "worktrees", basename(gitDir)) === gitDir &&
+    realPath(pointedTo(join(gitDir, "gitdir")) ?? gitDir) === marker
+  const isSubmodule = () => {
+    const outer = top === dirname(top) ? undefined : findLayout(dirname(top))
+    return !!outer && "top" in outer && outer.ownsMetadata && isWithin(join(outer.gitDir, "modules"), gitDir)
+  }
+  const ownsMetadata = gitDir === commonDir ? isWithin(top, gitDir) || isSubmodule() : isLinkedWorktree()
+  return { top, gitDir, commonDir, ownsMetadata }
+}

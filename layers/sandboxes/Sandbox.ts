@@ -1,0 +1,122 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as FiberRef from "effect/FiberRef"
+import * as Layer from "effect/Layer"
+import { homedir } from "node:os"
+import { join, relative } from "node:path"
+import { type Caller, currentCaller } from "../../services/Caller.ts"
+import { runtimeConfig } from "../../services/config/runtime.ts"
+import { sandboxConfig } from "../../services/config/sandbox.ts"
+import { StartFailed } from "../../services/Process.ts"
+import { type Launch, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
+import { isWithin, realPath } from "../policy/realPath.ts"
+import { bubblewrap } from "./bubblewrap.ts"
+import { type Container, docker } from "./docker.ts"
+import { makePlan, type Plan } from "./plan.ts"
+import { probeOnce } from "./probe.ts"
+import { packageCaches, temporaryFolders } from "./scratch.ts"
+import { seatbelt } from "./seatbelt.ts"
+import { watch } from "./watch.ts"
+
+type Choice =
+  | Exclude<SandboxStatus, { state: "confined" }>
+  | (Extract<SandboxStatus, { state: "confined" }> & { program: string })
+
+const resolved = (paths: ReadonlyArray<string>) =>
+  paths.flatMap((path) => realPath(path.startsWith("~/") ? join(homedir(), path.slice(2)) : path) ?? [])
+
+const usesAdapter = ({ generation }: Caller, isShell = false) =>
+  isShell && runtimeConfig.of(generation).kind === "docker"
+
+/** The runtime adapter's container holds the workspace alone. The sandbox's holds the plan's paths, where they are. */
+const containerFor = (caller: Caller, launch: Launch, plan: Plan): Container => {
+  if (!usesAdapter(caller, launch.isShell)) {
+    const { docker_image, network } = sandboxConfig.of(caller.generation)
+    const place = (path: string) => (plan.mounts.some((each) => isWithin(each.path, path)) ? path : undefined)
+    return { image: docker_image, options: [`--network=${network ? "host" : "none"}`], place }
+  }
+  const config = runtimeConfig.of(caller.generation).docker
+  const workspace = config.mount_workspace && caller.workspace ? realPath(caller.workspace) : undefined
+  return {
+    image: config.image,
+    options: [
+      `--network=${config.network}`,
+      `--memory=${config.memory_limit_mb}m`,
+      `--cpus=${config.cpu_limit}`,
+      ...(config.read_only_rootfs ? ["--read-only", "--tmpfs", "/tmp"] : []),
+    ],
+    place: (path) =>
+      workspace && isWithin(workspace, path) ? join("/workspace", relative(workspace, path)) : undefined,
+  }
+}
+
+export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
+  const probe = probeOnce()
+  const opened = FiberRef.unsafeMake<ReadonlyArray<string>>([], { join: (parent) => parent })
+  const caches = new Map<string | undefined, ReadonlyArray<string>>()
+  const cachesFor = ({ hostEnv }: Launch) => {
+    const found = caches.get(hostEnv["PATH"]) ?? packageCaches(hostEnv)
+    caches.set(hostEnv["PATH"], found)
+    return found
+  }
+
+  const choose = (caller: Caller, isShell?: boolean): Effect.Effect<Choice> => {
+    const named = usesAdapter(caller, isShell) ? "docker" : sandboxConfig.of(caller.generation).backend
+    if (named === "none") return Effect.succeed({ state: "unconfined", reason: 'sandbox.backend is "none"' })
+    // Docker is never chosen unasked, since an image lacks the user's toolchain.
+    const backend = named !== "auto" ? named : process.platform === "darwin" ? "seatbelt" : "bubblewrap"
+    return Effect.map(
+      probe(backend),
+      Either.match({
+        onRight: (program): Choice => ({ state: "confined", backend, program }),
+        onLeft: (reason): Choice => ({ state: named === "auto" ? "unconfined" : "missing", reason }),
+      }),
+    )
+  }
+
+  const confine = Effect.fnUntraced(function* (launch: Launch, profile: Profile) {
+    const caller = yield* currentCaller
+    const choice = yield* choose(caller, launch.isShell)
+    if (choice.state !== "confined") {
+      if (choice.state === "unconfined") return { argv: launch.argv, env: { ...launch.hostEnv, ...launch.env } }
+      const message = `Nothing can run, because the configured sandbox is missing: ${choice.reason}. Tell the user.`
+      return yield* new StartFailed({ message })
+    }
+    const { backend, program } = choice
+    const config = sandboxConfig.of(caller.generation)
+    const open = yield* FiberRef.get(opened)
+    const unopened = (paths: ReadonlyArray<string>) => paths.filter((path) => !open.includes(path))
+    const scratch = [
+      ...open,
+      ...resolved(config.writable),
+      ...temporaryFolders(),
+      ...(backend === "docker" ? [] : cachesFor(launch)),
+    ]
+    const guarded = { ...profile, closed: unopened(profile.closed), readOnly: unopened(profile.readOnly) }
+    const plan = makePlan(guarded, scratch, launch.cwd)
+    const container = backend === "docker" ? containerFor(caller, launch, plan) : undefined
+    const isMounted = plan.mounts.some(({ path }) => isWithin(path, launch.cwd) && container?.place(path))
+    const needsMount =
+      !usesAdapter(caller, launch.isShell) || runtimeConfig.of(caller.generation).docker.mount_workspace
+    if (container && needsMount && !isMounted) {
+      return yield* new StartFailed({ message: `${launch.cwd} is not in the container. Run in the workspace.` })
+    }
+    const confined = container
+      ? docker(program, launch, plan, container)
+      : (backend === "bubblewrap" ? bubblewrap : seatbelt)(program, launch, plan, config.network)
+    const undoChanges = watch(plan.watched)
+    return { ...confined, afterwards: async () => [...((await confined.afterwards?.()) ?? []), ...undoChanges()] }
+  })
+
+  return {
+    status: () =>
+      currentCaller.pipe(
+        Effect.flatMap((caller) => choose(caller, true)),
+        Effect.map((choice) =>
+          choice.state === "confined" ? { state: choice.state, backend: choice.backend } : choice,
+        ),
+      ),
+    confine,
+    opening: (paths, effect) => Effect.locallyWith(effect, opened, (already) => [...already, ...resolved(paths)]),
+  }
+})

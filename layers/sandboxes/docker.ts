@@ -1,0 +1,55 @@
+import { execFile } from "node:child_process"
+import { randomUUID } from "node:crypto"
+import type { Confined, Launch } from "../../services/Sandbox.ts"
+import type { Plan } from "./plan.ts"
+
+export interface Container {
+  readonly image: string
+  readonly options: ReadonlyArray<string>
+  /** Where a host path is in the container, if it is there at all. */
+  readonly place: (path: string) => string | undefined
+}
+
+const hardening = "--rm --init --interactive --cap-drop ALL --security-opt no-new-privileges".split(" ")
+const removalMs = 10_000
+
+/** `--mount` takes one line of CSV. */
+const mount = (...fields: ReadonlyArray<string>) => [
+  "--mount",
+  fields.map((field) => (/[",\n]/.test(field) ? `"${field.replaceAll('"', '""')}"` : field)).join(","),
+]
+
+const bind = (source: string, target: string, isWritable: boolean) =>
+  mount("type=bind", `source=${source}`, `target=${target}`, ...(isWritable ? [] : ["readonly"]))
+
+export const docker = (program: string, launch: Launch, plan: Plan, { image, options, place }: Container): Confined => {
+  const name = `chela-${randomUUID()}`
+  const placed = <A extends { readonly path: string }>(entries: ReadonlyArray<A>) =>
+    entries.flatMap((entry) => [place(entry.path)].flatMap((target) => (target ? { ...entry, target } : [])))
+  const clientEnv = Object.entries(process.env).filter(([key]) => key.startsWith("DOCKER_"))
+  const env = {
+    ...launch.hostEnv,
+    ...Object.fromEntries(clientEnv.map(([key, value = ""]) => [key, value])),
+    ...launch.env,
+  }
+  const args = [
+    ...hardening,
+    ...options,
+    `--name=${name}`,
+    `--user=${process.getuid?.()}:${process.getgid?.()}`,
+    ...placed(plan.mounts).flatMap(({ path, target, isWritable }) => bind(path, target, isWritable)),
+    ...placed(plan.closed).flatMap(({ target, isFolder }) =>
+      isFolder ? mount("type=tmpfs", `target=${target}`, "readonly") : bind("/dev/null", target, false),
+    ),
+    // By name only, so that no value shows in the list of processes.
+    ...Object.keys(launch.env).flatMap((key) => ["--env", key]),
+    "--env=HOME=/tmp",
+    `--workdir=${place(launch.cwd) ?? "/"}`,
+  ]
+  // Killing the client leaves its container running.
+  const afterwards = () =>
+    new Promise<ReadonlyArray<string>>((resolve) =>
+      execFile(program, ["rm", "--force", name], { env, timeout: removalMs }, () => resolve([])),
+    )
+  return { argv: [program, "run", ...args, "--", image, ...launch.argv], env, afterwards }
+}

@@ -1,0 +1,57 @@
+import { dirname } from "node:path"
+import type { Profile } from "../../services/Sandbox.ts"
+import { entryAt } from "../git/layout.ts"
+import { isWithin, realPath } from "../policy/realPath.ts"
+import { gitGuards } from "./gitGuards.ts"
+
+/** What every backend enforces, each in its own way. */
+export interface Plan {
+  readonly roots: ReadonlyArray<string>
+  /** Outer before inner, so the last that covers a path decides. None of these can be renamed or removed. */
+  readonly mounts: ReadonlyArray<{ readonly path: string; readonly isWritable: boolean }>
+  /** These beat every mount. */
+  readonly closed: ReadonlyArray<{ readonly path: string; readonly isFolder: boolean }>
+  readonly watched: ReadonlyArray<string>
+}
+
+const real = (paths: ReadonlyArray<string>) => [...new Set(paths.flatMap((path) => realPath(path) ?? []))]
+const exists = (path: string) => entryAt(path) !== undefined
+const ancestors = (path: string): ReadonlyArray<string> =>
+  dirname(path) === path ? [] : [dirname(path), ...ancestors(dirname(path))]
+
+/** `scratch` is writable too, but is not searched for repositories. */
+export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: string): Plan => {
+  const isClosed = (path: string) => profile.closed.some((each) => isWithin(each, path))
+  const roots = profile.writable.filter((path) => exists(path) && !isClosed(path))
+  const git = gitGuards(roots, cwd)
+  const writable = real([...roots, ...git.writable, ...scratch]).filter((path) => exists(path) && !isClosed(path))
+  const mounts = new Map(writable.map((path) => [path, true]))
+  const isWritable = (path: string) => mounts.get([path, ...ancestors(path)].find((each) => mounts.has(each)) ?? "")
+
+  const readOnly = real([...profile.readOnly, ...git.readOnly]).filter((path) => !isClosed(path))
+  const closed = profile.closed.filter((path) => !isClosed(dirname(path)))
+  const watched = [...git.watched, ...git.readOnly.filter((path) => entryAt(path)?.isSymbolicLink())]
+  for (const path of readOnly) if (isWritable(path) && exists(path)) mounts.set(path, false)
+
+  // Nothing can be mounted on what is absent. Its folder is made read-only instead, unless work goes on there.
+  for (const path of [...readOnly, ...closed]) {
+    if (!isWritable(path) || exists(path)) continue
+    const folder = ancestors(path).find(exists) ?? "/"
+    if (writable.includes(folder) || git.writable.some((each) => isWithin(each, folder))) watched.push(path)
+    else mounts.set(folder, false)
+  }
+
+  // Otherwise a guarded path's folder could be moved away, and another put in its place.
+  for (const path of [...mounts.keys(), ...closed.filter(exists)]) {
+    for (const folder of ancestors(path)) if (isWritable(folder)) mounts.set(folder, true)
+  }
+
+  return {
+    roots,
+    mounts: [...mounts]
+      .map(([path, isWritable]) => ({ path, isWritable }))
+      .sort((a, b) => a.path.length - b.path.length),
+    closed: closed.filter(exists).map((path) => ({ path, isFolder: entryAt(path)?.isDirectory() === true })),
+    watched: watched.filter((path) => isWritable(path)),
+  }
+}

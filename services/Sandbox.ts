@@ -1,0 +1,49 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { ProtectedPaths } from "./Policy.ts"
+import type { StartFailed } from "./Process.ts"
+
+export type Backend = "bubblewrap" | "seatbelt" | "docker"
+
+export type SandboxStatus =
+  | { readonly state: "confined"; readonly backend: Backend }
+  /** `missing` means that the config names a sandbox which does not work here, so nothing runs. */
+  | { readonly state: "unconfined" | "missing"; readonly reason: string }
+
+export interface Launch {
+  readonly argv: readonly [string, ...Array<string>]
+  readonly cwd: string
+  /** What describes this machine, and so stays out of a container. */
+  readonly hostEnv: Readonly<Record<string, string>>
+  readonly env: Readonly<Record<string, string>>
+  /** A shell command goes to the runtime adapter's container, if there is one. */
+  readonly isShell?: boolean | undefined
+}
+
+/** Real, absolute paths. All else can be read but not written, apart from temporary folders and package caches. */
+export interface Profile extends ProtectedPaths {
+  readonly writable: ReadonlyArray<string>
+}
+
+export interface Confined {
+  readonly argv: readonly [string, ...Array<string>]
+  readonly env: Readonly<Record<string, string>>
+  /** The process group to ask to end, where the wrapper would not pass the request on. */
+  readonly innerGroup?: ((pid: number) => number | undefined) | undefined
+  /** To run once the program has ended. Gives what its reader should be told. */
+  readonly afterwards?: (() => Promise<ReadonlyArray<string>>) | undefined
+}
+
+/** Confines the programs that tools start, by the current caller's config. */
+export class Sandbox extends Context.Tag("chela/Sandbox")<
+  Sandbox,
+  {
+    /** What applies to a shell command. Each backend is probed once. */
+    readonly status: () => Effect.Effect<SandboxStatus>
+    readonly confine: (launch: Launch, profile: Profile) => Effect.Effect<Confined, StartFailed>
+    /** Programs that `effect` starts may also read and write these paths, protected or not. `~/` is the user's home. */
+    readonly opening: <A, E, R>(paths: ReadonlyArray<string>, effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+  }
+>() {
+  static readonly serviceKind = "host"
+}
