@@ -29,6 +29,7 @@ import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Exec } from "../services/Exec.ts"
+import { Files } from "../services/Files.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
@@ -42,6 +43,7 @@ import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
 import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
+import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
 import { registerSession } from "./actors/session.ts"
 import * as Pipeline from "./tool/pipeline.ts"
@@ -99,6 +101,8 @@ const kernel = (settings: Settings) =>
 /** Every service that tools can need. */
 const services = (settings: Settings) =>
   kernel(settings).pipe(
+    addLazily(Workspace, () => import("../layers/files/Workspace.ts")),
+    addLazily(Files, () => import("../layers/files/Files.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),

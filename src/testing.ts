@@ -1,5 +1,6 @@
 export { mockAgentConfig } from "../layers/testing/AgentConfig.ts"
 export { mockApprovals } from "../layers/testing/Approvals.ts"
+export { mockFiles } from "../layers/testing/Files.ts"
 export {
   type MockHosts,
   mockHttp,
@@ -15,4 +16,5 @@ export { scriptedModel, type ScriptedReply, type ScriptStep } from "../layers/te
 export { mockExec, mockShell, type RunScript, type ScriptedRun } from "../layers/testing/programs.ts"
 export { mockSandbox } from "../layers/testing/Sandbox.ts"
 export { mockSpills } from "../layers/testing/Spills.ts"
+export { type FileSeed, mockWorkspace } from "../layers/testing/Workspace.ts"
 export { asCaller, runTool, type TestCaller } from "./testing/runTool.ts"

@@ -1,0 +1,12 @@
+import * as Effect from "effect/Effect"
+import { sep } from "node:path"
+import type { Workspace } from "../../services/Workspace.ts"
+
+export const withSeparator = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep)
+
+/** Gives real paths their shortest spelling that the caller can use again. */
+export const namer = (workspace: Workspace["Type"]): Effect.Effect<(real: string) => string> =>
+  Effect.match(Effect.map(workspace.resolve(".", "read"), withSeparator), {
+    onFailure: () => (real: string) => real,
+    onSuccess: (start) => (real: string) => (real.startsWith(start) ? real.slice(start.length) : real),
+  })

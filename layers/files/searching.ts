@@ -1,0 +1,92 @@
+import * as Effect from "effect/Effect"
+import { basename, dirname } from "node:path"
+import type { CountedFile, Files, Found, FoundFile, FoundLine } from "../../services/Files.ts"
+import type { LineQuery, SearchScope, TextQuery } from "../../services/Files.ts"
+import type { FileError, Workspace } from "../../services/Workspace.ts"
+import { wrongKind } from "./failures.ts"
+import { compileGlob, type Glob } from "./glob.ts"
+import { namer, withSeparator } from "./names.ts"
+import { excerpt, type Redact } from "./text.ts"
+
+export interface Walk<A> {
+  /** Real and absolute. The paths that an engine reports are relative to it. */
+  readonly folder: string
+  /** When set, the one file of the folder to look at. */
+  readonly file: string | undefined
+  readonly nameGlob: Glob["name"]
+  readonly includeIgnored: boolean
+  /** Says whether to go on. */
+  readonly emit: (item: A) => boolean
+}
+
+export interface RawLine extends FoundLine {
+  /** Where in the text the first match starts. */
+  readonly at: number
+}
+
+type Skipped = Effect.Effect<ReadonlyArray<string>, FileError>
+
+/** Reports in any order of files, and gives what it had to skip. */
+export interface SearchEngine {
+  readonly files: (walk: Walk<FoundFile>) => Skipped
+  readonly lines: (walk: Walk<RawLine>, query: LineQuery) => Skipped
+  readonly counts: (walk: Walk<CountedFile>, query: TextQuery) => Skipped
+}
+
+type Searching = Pick<Files["Type"], "findFiles" | "findLines" | "countLines">
+
+/** Files are gathered up to here before they are sorted and cut, so that the same search gives the same first ones. */
+const maxGathered = 500_000
+const maxLines = 20_000
+
+const byPath = (a: FoundFile, b: FoundFile) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0)
+
+export const makeSearching = (workspace: Workspace["Type"], engine: SearchEngine, redact: Redact): Searching => {
+  /** `keep` gives what to hold of an item, or undefined when there is no room for it. */
+  const gather = Effect.fnUntraced(function* <Raw extends FoundFile, A extends FoundFile>(
+    scope: SearchScope,
+    globIsExact: boolean,
+    search: (walk: Walk<Raw>) => Skipped,
+    keep: (item: Raw, held: number) => A | undefined,
+    limit: number,
+  ) {
+    const { path = ".", includeIgnored = false } = scope
+    const glob = yield* compileGlob(scope.glob, globIsExact)
+    const { path: real, kind } = yield* workspace.stat(path)
+    if (kind === "special") return yield* wrongKind(path, kind, "folder")
+    const [folder, file] = kind === "folder" ? [real, undefined] : [dirname(real), basename(real)]
+    const held: Array<A> = []
+    let stopped = false
+    const emit = (raw: Raw) => {
+      if (!glob.matches(raw.path)) return true
+      const item = keep(raw, held.length)
+      if (item) held.push(item)
+      else stopped = true
+      return !stopped
+    }
+    const skipped = yield* search({ folder, file, nameGlob: glob.name, includeIgnored, emit })
+    const name = yield* namer(workspace)
+    const items = held
+      .sort(byPath)
+      .slice(0, limit)
+      .map((item) => ({ ...item, path: name(withSeparator(folder) + item.path) }))
+    return { items, truncated: stopped || held.length > limit, skipped } satisfies Found<A>
+  })
+
+  const whole = <A>(item: A, held: number) => (held < maxGathered ? item : undefined)
+
+  return {
+    findFiles: (scope) => gather(scope, scope.caseSensitive ?? true, engine.files, whole<FoundFile>, scope.maxResults),
+    countLines: (query) =>
+      gather(query, true, (walk: Walk<CountedFile>) => engine.counts(walk, query), whole, query.maxResults),
+    findLines: (query) =>
+      Effect.suspend(() => {
+        let matches = 0
+        const keep = ({ at, ...line }: RawLine, held: number): FoundLine | undefined =>
+          (line.matched && ++matches > query.maxResults) || held >= maxLines
+            ? undefined
+            : { ...line, text: excerpt(line.text, at, redact) }
+        return gather(query, true, (walk: Walk<RawLine>) => engine.lines(walk, query), keep, maxLines)
+      }),
+  }
+}
