@@ -16,7 +16,9 @@ import * as ThisMachine from "../layers/Installed.ts"
 import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
 import { orDefault } from "../layers/orDefault.ts"
 import * as Rules from "../layers/policy/Policy.ts"
+import * as MaskedPrompts from "../layers/secrets/maskedPrompts.ts"
 import * as Masking from "../layers/secrets/Redactor.ts"
+import * as HomeSecrets from "../layers/secrets/Secrets.ts"
 import { Database } from "../layers/stores/Database.ts"
 import * as SqlJournal from "../layers/stores/Journal.ts"
 import * as LockFiles from "../layers/stores/Presence.ts"
@@ -38,6 +40,7 @@ import { Pages } from "../services/Pages.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
 import { Sandbox } from "../services/Sandbox.ts"
+import { Secrets } from "../services/Secrets.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
 import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
@@ -86,6 +89,7 @@ const storage = ({ home, config = {} }: Settings) =>
 const kernel = (settings: Settings) =>
   storage(settings).pipe(
     add(Redactor, Masking.layer),
+    add(Secrets, HomeSecrets.layer),
     add(Installed, ThisMachine.layer),
     add(Approvals, NobodyToAsk.layer),
     add(Policy, Rules.layer),
@@ -95,7 +99,7 @@ const kernel = (settings: Settings) =>
     add(SessionEvents, LocalEvents.layer),
     add(Actors, LocalActors.layer),
     add(ToolCalls, Pipeline.layer),
-    add(Agent, FrontDoor.layer(settings, resolve)),
+    add(Agent, Layer.provide(MaskedPrompts.layer, FrontDoor.layer(settings, resolve))),
   )
 
 /** Every service that tools can need. */
