@@ -53,7 +53,7 @@ export class Actors extends Context.Tag("chela/Actors")<
     /** The actors of this kind stop when the scope closes. */
     readonly register: <M extends ActorMessage>(
       kind: ActorKind<M>,
-      behaviour: Behaviour<NoInfer<M>>,
+      behaviour: NoInfer<Behaviour<M>>,
     ) => Effect.Effect<void, never, Scope.Scope>
     readonly ask: <M extends ActorMessage, Sent extends M>(
       kind: ActorKind<M>,

@@ -3,7 +3,7 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { AssistantMessage, ToolMessage, Usage, UserMessage } from "./Message.ts"
-import type { Audience } from "./Principal.ts"
+import type { Audience, Principal } from "./Principal.ts"
 import type { Receipt, ReceiptFacts } from "./Receipt.ts"
 import type { StoreError } from "./StoreError.ts"
 
@@ -14,7 +14,9 @@ export type JournalEvent =
       readonly type: "user"
       readonly message: UserMessage
       readonly context?: string | undefined
-      readonly by?: "runtime"
+      readonly by?: "runtime" | undefined
+      /** The key of the letter that this takes in. */
+      readonly letter?: string | undefined
     }
   | { readonly type: "assistant"; readonly message: AssistantMessage; readonly usage: Usage }
   /** A call with side effects is about to run. */
@@ -22,6 +24,16 @@ export type JournalEvent =
   | { readonly type: "result"; readonly message: ToolMessage }
   | { readonly type: "note"; readonly key: string; readonly value?: unknown }
   | { readonly type: "ended"; readonly reason: string }
+
+/** What waits for a session outside its journal, where any process may put it. */
+export interface Letter {
+  /** `steering` is a person's own words. */
+  readonly type: "notice" | "steering"
+  readonly key: string
+  readonly text: string
+  readonly principal: Principal
+  readonly wake: boolean
+}
 
 export interface SessionHeader {
   readonly id: string
@@ -53,6 +65,7 @@ export interface OpenSession {
   /** As first stored, which may differ from the one given to `open`. */
   readonly header: SessionHeader
   readonly events: ReadonlyArray<JournalEvent>
+  readonly letters: ReadonlyArray<Letter>
   readonly log: SessionLog
 }
 
@@ -74,6 +87,12 @@ export class Journal extends Context.Tag("chela/Journal")<
       readonly limit: number
     }) => Effect.Effect<ReadonlyArray<SessionSummary>, StoreError>
     readonly events: (id: string) => Effect.Effect<ReadonlyArray<JournalEvent>, StoreError>
+    /** False when the session has had a letter with this key. It is unread until an event names it. */
+    readonly post: (id: string, letter: Letter) => Effect.Effect<boolean, StoreError>
+    /** A session's unread letters, the oldest first. */
+    readonly letters: (id: string) => Effect.Effect<ReadonlyArray<Letter>, StoreError>
+    /** Those of all sessions. */
+    readonly unread: () => Effect.Effect<ReadonlyArray<{ readonly session: string; readonly key: string }>, StoreError>
     readonly receipts: (id: string) => Effect.Effect<ReadonlyArray<Receipt>, StoreError>
   }
 >() {

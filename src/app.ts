@@ -42,6 +42,7 @@ import { Redactor } from "../services/Redactor.ts"
 import { Sandbox } from "../services/Sandbox.ts"
 import { Secrets } from "../services/Secrets.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
+import { Sessions } from "../services/Sessions.ts"
 import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
@@ -49,6 +50,7 @@ import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
 import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
 import { registerSession } from "./actors/session.ts"
+import * as SessionDesk from "./actors/Sessions.ts"
 import * as Pipeline from "./tool/pipeline.ts"
 import { register } from "./tool/register.ts"
 import type { Needing, NeedsOf } from "./tool/Tool.ts"
@@ -99,6 +101,7 @@ const kernel = (settings: Settings) =>
     add(SessionEvents, LocalEvents.layer),
     add(Actors, LocalActors.layer),
     add(ToolCalls, Pipeline.layer),
+    add(Sessions, SessionDesk.layer),
     add(Agent, Layer.provide(MaskedPrompts.layer, FrontDoor.layer(settings, resolve))),
   )
 

@@ -16,6 +16,7 @@ export { scriptedModel, type ScriptedReply, type ScriptStep } from "../layers/te
 export { mockExec, mockShell, type RunScript, type ScriptedRun } from "../layers/testing/programs.ts"
 export { mockSandbox } from "../layers/testing/Sandbox.ts"
 export { mockSecrets } from "../layers/testing/Secrets.ts"
+export { mockSessions } from "../layers/testing/Sessions.ts"
 export { mockSpills } from "../layers/testing/Spills.ts"
 export { type FileSeed, mockWorkspace } from "../layers/testing/Workspace.ts"
 export { asCaller, runTool, type TestCaller } from "./testing/runTool.ts"

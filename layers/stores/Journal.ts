@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import {
   Journal,
   type JournalEvent,
+  type Letter,
   SessionError,
   type SessionHeader,
   type SessionSummary,
@@ -43,6 +44,7 @@ const bodies = <A>(query: Query, sql: string, id: string) =>
 
 const allEvents = "SELECT body FROM events WHERE session = ? ORDER BY seq"
 const allReceipts = "SELECT body FROM receipts WHERE session = ? ORDER BY seq"
+const unreadLetters = "SELECT body FROM letters WHERE session = ? AND body IS NOT NULL ORDER BY seq"
 const oneSession = "SELECT * FROM sessions WHERE id = ?"
 
 const make = Effect.gen(function* () {
@@ -58,7 +60,7 @@ const make = Effect.gen(function* () {
     if (row === undefined) {
       const values = [id, kind, owner, audience, title, workspace, now(), now(), presence.self]
       yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", values)
-      return { header, epoch: 1, events: [], last: undefined }
+      return { header, epoch: 1, events: [], letters: [], last: undefined }
     }
     if (row.holder !== null && presence.isAlive(row.holder)) {
       const message = `Session ${id} is in use by process ${Number.parseInt(row.holder)}. Wait for it, or start another.`
@@ -67,7 +69,8 @@ const make = Effect.gen(function* () {
     yield* query("UPDATE sessions SET holder = ?, epoch = epoch + 1 WHERE id = ?", [presence.self, id])
     const events = yield* bodies<JournalEvent>(query, allEvents, id)
     const [last] = yield* bodies<Receipt>(query, `${allReceipts} DESC LIMIT 1`, id)
-    return { header: summaryOf(row), epoch: row.epoch + 1, events, last }
+    const letters = yield* bodies<Letter>(query, unreadLetters, id)
+    return { header: summaryOf(row), epoch: row.epoch + 1, events, letters, last }
   })
 
   const release = (id: string, epoch: number) =>
@@ -82,10 +85,12 @@ const make = Effect.gen(function* () {
       Effect.uninterruptible(
         Effect.gen(function* () {
           const { id } = wanted
-          const { header, epoch, events, last } = yield* store.write((query) => claim(wanted, query), { sync: false })
+          const { header, epoch, events, letters, last } = yield* store.write((query) => claim(wanted, query), {
+            sync: false,
+          })
           yield* Effect.addFinalizer(() => release(id, epoch))
           const log = makeSessionLog(store, { id, epoch, seq: events.length }, extendChain(id, last, signer, now), now)
-          return { header, events, log }
+          return { header, events, letters, log }
         }),
       ),
     find: (id) => Effect.map(store.read<SessionRow>(oneSession, [id]), ([row]) => row && summaryOf(row)),
@@ -98,6 +103,19 @@ const make = Effect.gen(function* () {
         )
         .pipe(Effect.map((rows) => rows.map(summaryOf))),
     events: (id) => bodies(store.read, allEvents, id),
+    post: (id, letter) =>
+      store
+        .write((query) =>
+          query(
+            `INSERT INTO letters VALUES (
+               ?, ?, (SELECT COALESCE(MAX(seq), 0) + 1 FROM letters WHERE session = ? AND body IS NOT NULL), ?
+             ) ON CONFLICT DO NOTHING RETURNING key`,
+            [id, letter.key, id, JSON.stringify(letter)],
+          ),
+        )
+        .pipe(Effect.map((added) => added.length > 0)),
+    letters: (id) => bodies(store.read, unreadLetters, id),
+    unread: () => store.read("SELECT session, key FROM letters WHERE body IS NOT NULL"),
     receipts: (id) => bodies(store.read, allReceipts, id),
   })
 })

@@ -14,4 +14,11 @@ export const journalTables: Migrations = [
       session TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL, PRIMARY KEY (session, seq)
     ) WITHOUT ROWID`,
   ],
+  [
+    // A letter that has been read keeps its key and loses its body.
+    `CREATE TABLE letters (
+      session TEXT NOT NULL, key TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT, PRIMARY KEY (session, key)
+    ) WITHOUT ROWID`,
+    "CREATE INDEX letters_unread ON letters (session, seq) WHERE body IS NOT NULL",
+  ],
 ]

@@ -12,9 +12,13 @@ export interface Claim {
 
 type Row = readonly [session: string, seq: number, body: string]
 
+const markRead = "INSERT INTO letters VALUES (?, ?, 0, NULL) ON CONFLICT (session, key) DO UPDATE SET body = NULL"
+
 interface Batch {
   readonly events: Array<Row>
   readonly receipts: Array<Row>
+  /** What the events change outside the journal, in the same commit. */
+  readonly consequences: Array<readonly [sql: string, params: ReadonlyArray<string | number>]>
   endsTurn: boolean
 }
 
@@ -45,11 +49,12 @@ export const makeSessionLog = (
     }
     for (const row of batch.events) yield* query("INSERT INTO events VALUES (?, ?, ?)", row)
     for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
+    for (const [sql, params] of batch.consequences) yield* query(sql, params)
     if (batch.endsTurn) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [now(), id])
   })
 
   const start = (sync: boolean) => {
-    const batch: Batch = { events: [], receipts: [], endsTurn: false }
+    const batch: Batch = { events: [], receipts: [], consequences: [], endsTurn: false }
     const firstSeq = seq
     written = store.enqueue((query) => write(batch, firstSeq, query), sync)
     return (open = batch)
@@ -58,6 +63,7 @@ export const makeSessionLog = (
   const add = (batch: Batch, event: JournalEvent) => {
     const body = JSON.stringify(event)
     batch.events.push([id, ++seq, body])
+    if ("letter" in event && event.letter !== undefined) batch.consequences.push([markRead, [id, event.letter]])
     if (event.type === "ended") batch.endsTurn = true
   }
 

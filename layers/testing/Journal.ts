@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import {
   Journal,
   type JournalEvent,
+  type Letter,
   SessionError,
   type SessionHeader,
   type SessionLog,
@@ -15,6 +16,8 @@ interface Kept {
   readonly header: SessionHeader
   readonly events: Array<JournalEvent>
   readonly receipts: Array<Receipt>
+  /** One that has been read keeps only its key. */
+  readonly letters: Map<string, Letter | undefined>
   readonly createdAt: number
   updatedAt: number
   isOpen: boolean
@@ -22,10 +25,13 @@ interface Kept {
 
 const summaryOf = ({ header, createdAt, updatedAt }: Kept) => ({ ...header, createdAt, updatedAt })
 
+const unreadOf = (kept: Kept | undefined) => [...(kept?.letters.values() ?? [])].filter((each) => each !== undefined)
+
 const keep = (header: SessionHeader, events: ReadonlyArray<JournalEvent> = []): Kept => ({
   header,
   events: [...events],
   receipts: [],
+  letters: new Map(),
   createdAt: Date.now(),
   updatedAt: Date.now(),
   isOpen: false,
@@ -42,6 +48,7 @@ export const mockJournal = (
     const chain = extendChain(id, kept.receipts.at(-1), signer, Date.now)
     const append = (event: JournalEvent) => {
       kept.events.push(event)
+      if ("letter" in event && event.letter !== undefined) kept.letters.set(event.letter, undefined)
       kept.updatedAt = Date.now()
     }
     return {
@@ -66,7 +73,7 @@ export const mockJournal = (
         sessions.set(header.id, kept)
         kept.isOpen = true
         yield* Effect.addFinalizer(() => Effect.sync(() => (kept.isOpen = false)))
-        return { header: kept.header, events: [...kept.events], log: logOf(kept) }
+        return { header: kept.header, events: [...kept.events], letters: unreadOf(kept), log: logOf(kept) }
       }),
       find: (id) =>
         Effect.sync(() => {
@@ -83,6 +90,16 @@ export const mockJournal = (
             .slice(0, limit),
         ),
       events: (id) => Effect.sync(() => [...(sessions.get(id)?.events ?? [])]),
+      post: (id, letter) =>
+        Effect.sync(() => {
+          const letters = sessions.get(id)?.letters
+          return letters?.has(letter.key) === false && letters.set(letter.key, letter).size > 0
+        }),
+      letters: (id) => Effect.sync(() => unreadOf(sessions.get(id))),
+      unread: () =>
+        Effect.sync(() =>
+          [...sessions].flatMap(([session, kept]) => unreadOf(kept).map(({ key }) => ({ session, key }))),
+        ),
       receipts: (id) => Effect.sync(() => [...(sessions.get(id)?.receipts ?? [])]),
     }),
   }

@@ -9,16 +9,20 @@ import { Actors, type Handlers, type Reply, type Self } from "../../services/Act
 import { Briefing } from "../../services/Briefing.ts"
 import { withCaller } from "../../services/Caller.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
+import { newId } from "../../services/Id.ts"
 import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
 import { noUsage } from "../../services/Message.ts"
-import { Models } from "../../services/Models.ts"
-import { outranks, type Principal } from "../../services/Principal.ts"
+import { type ModelChoice, Models } from "../../services/Models.ts"
+import type { Principal } from "../../services/Principal.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import type { AgentEvent } from "../../services/Turn.ts"
 import { Conversation } from "../agent/Conversation.ts"
+import { Mailbox } from "../agent/Mailbox.ts"
 import { type Ending, makeRunTurn, type Progress } from "../agent/turn.ts"
-import { type Prompt, Session, type SessionMessage } from "./sessionMessages.ts"
+import { mayContinue } from "./access.ts"
+import { makeMailWatch } from "./mailWatch.ts"
+import { Prompt, Session, type SessionMessage } from "./sessionMessages.ts"
 
 const maxQueuedTurns = 100
 const cancelled: Ending = { stop: "cancelled", text: "" }
@@ -31,28 +35,40 @@ interface Accepted {
   cancelled?: true
 }
 
-/** A session's history is its owner's, and holds what its audience may see, so nobody lower may continue it. */
-const mayContinue = (header: SessionHeader, { owner, audience }: Principal) =>
-  header.kind === "conversation" && header.owner === owner && !outranks(header.audience, audience)
+/** What a turn that no prompt starts takes over from the last one. */
+interface Setup {
+  readonly choice: ModelChoice
+  readonly instructions?: string | undefined
+}
+
+/** A `--yes` ends with the command that gave it. */
+const afterwards = (principal: Principal): Principal =>
+  principal.approvals === "yes" ? { ...principal, approvals: "ask" } : principal
 
 export const registerSession = Effect.gen(function* () {
   const journal = yield* Journal
   const models = yield* Models
   const config = yield* ConfigGeneration
   const events = yield* SessionEvents
+  const watchMail = yield* makeMailWatch
   const runTurn = makeRunTurn(yield* ToolCalls, yield* Briefing)
 
   const behaviour = (self: Self, actorScope: Scope.Scope): Handlers<SessionMessage> => {
     const { id } = self
     /** The first is running. */
     const turns: Array<Accepted> = []
+    const mailbox = new Mailbox()
+    let setup: Setup = { choice: {} }
     let open: { readonly conversation: Conversation; readonly scope: Scope.CloseableScope } | undefined
 
     const load = Effect.fnUntraced(function* ({ principal: { owner, audience, workspace }, text }: Prompt) {
       const scope = yield* Scope.fork(actorScope, actorScope.strategy)
       const title = Array.from(text.slice(0, 400).trim().replaceAll(/\s+/g, " ")).slice(0, 80).join("")
       const header: SessionHeader = { id, kind: "conversation", owner, audience, workspace, title }
-      const conversation = new Conversation(yield* Scope.extend(journal.open(header), scope))
+      const opened = yield* Scope.extend(Effect.zipLeft(journal.open(header), watchMail(id, mailbox)), scope)
+      const conversation = new Conversation(opened)
+      mailbox.forget()
+      mailbox.add(opened.letters)
       conversation.closeOpenCalls()
       return { conversation, scope }
     })
@@ -80,14 +96,17 @@ export const registerSession = Effect.gen(function* () {
       }
 
       const caller = { ...principal, audience: header.audience, generation, log, notes, turnId: prompt.turnId }
-      const message = { role: "user", text, images } as const
-      const running = withCaller(runTurn({ conversation, message, instructions, model, progress, emit }), caller)
+      setup = { choice: prompt.choice, instructions }
+      const message = text === "" && !images?.length ? undefined : ({ role: "user", text, images } as const)
+      const running = withCaller(
+        runTurn({ conversation, mailbox, message, instructions, model, progress, emit }),
+        caller,
+      )
       const exit = turn.cancelled ? Exit.succeed(cancelled) : yield* Effect.exit(Effect.interruptible(running))
       const ending = Exit.isFailure(exit) && Cause.isInterruptedOnly(exit.cause) ? Exit.succeed(cancelled) : exit
 
       conversation.closeOpenCalls()
-      for (const late of progress.steering.splice(0))
-        log.append({ type: "user", message: { role: "user", text: late } })
+      if (turn.cancelled) conversation.takeIn(mailbox.take())
       yield* log.commit({ type: "ended", reason: Exit.isSuccess(ending) ? ending.value.stop : "failed" })
       const answer = { sessionId: id, ...(yield* ending), toolCalls: progress.toolCalls, usage: progress.usage }
       emit({ type: "answer", answer })
@@ -95,6 +114,11 @@ export const registerSession = Effect.gen(function* () {
     })
 
     const startNext: Effect.Effect<void> = Effect.suspend(() => {
+      const letter = turns.length === 0 ? mailbox.waking() : undefined
+      if (letter) {
+        const prompt = new Prompt({ turnId: newId("t"), text: "", principal: afterwards(letter.principal), ...setup })
+        turns.push({ prompt, reply: Deferred.unsafeMake(FiberId.none), progress: { usage: noUsage, toolCalls: [] } })
+      }
       const [turn] = turns
       if (!turn || turn.fiber) return Effect.void
       const child = converse(turn).pipe(
@@ -102,6 +126,7 @@ export const registerSession = Effect.gen(function* () {
         Effect.exit,
         Effect.flatMap((exit) => {
           turns.shift()
+          if (Exit.isFailure(exit)) mailbox.take()
           return Effect.andThen(Deferred.done(turn.reply, exit), startNext)
         }),
         Effect.uninterruptible,
@@ -114,7 +139,7 @@ export const registerSession = Effect.gen(function* () {
         if (turns.length > maxQueuedTurns) {
           return new SessionError({ reason: "busy", message: `Session ${id} has ${maxQueuedTurns} messages waiting.` })
         }
-        turns.push({ prompt, reply, progress: { usage: noUsage, toolCalls: [], steering: [] } })
+        turns.push({ prompt, reply, progress: { usage: noUsage, toolCalls: [] } })
         return turns.length === 1 ? startNext : Effect.void
       },
       Cancel: ({ turnId }, reply) => {
@@ -131,9 +156,15 @@ export const registerSession = Effect.gen(function* () {
         return self.fork(Effect.andThen(ended, Deferred.succeed(reply, hit.length > 0)))
       },
       Steer: ({ text }, reply) => {
-        turns[0]?.progress.steering.push(text)
-        return Deferred.succeed(reply, turns.length > 0)
+        const principal = turns[0]?.prompt.principal
+        if (principal) mailbox.add([{ type: "steering", key: newId("steer"), text, principal, wake: true }])
+        return Deferred.succeed(reply, principal !== undefined)
       },
+      CheckMail: (_, reply) =>
+        Effect.flatMap(journal.letters(id), (letters) => {
+          mailbox.add(letters)
+          return Effect.andThen(startNext, Deferred.succeed(reply, undefined))
+        }),
     }
   }
 

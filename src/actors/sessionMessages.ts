@@ -32,10 +32,16 @@ export class Steer extends Schema.TaggedRequest<Steer>()("Steer", {
   failure: Schema.Never,
 }) {}
 
-export type SessionMessage = Prompt | Cancel | Steer
+export class CheckMail extends Schema.TaggedRequest<CheckMail>()("CheckMail", {
+  payload: {},
+  success: Schema.Void,
+  failure: StoreError,
+}) {}
+
+export type SessionMessage = Prompt | Cancel | Steer | CheckMail
 
 export const Session: ActorKind<SessionMessage> = {
   name: "Session",
-  messages: [Prompt, Cancel, Steer],
-  control: ["Cancel", "Steer"],
+  messages: [Prompt, Cancel, Steer, CheckMail],
+  control: ["Cancel", "Steer", "CheckMail"],
 }

@@ -1,5 +1,5 @@
 import type { Notes } from "../../services/Caller.ts"
-import type { JournalEvent, OpenSession, SessionHeader, SessionLog } from "../../services/Journal.ts"
+import type { JournalEvent, Letter, OpenSession, SessionHeader, SessionLog } from "../../services/Journal.ts"
 import type { Message, ToolCall, ToolMessage } from "../../services/Message.ts"
 import type { ReceiptFacts } from "../../services/Receipt.ts"
 import { neverFinished, outcomeUnknown, record } from "../tool/record.ts"
@@ -28,6 +28,13 @@ export class Conversation {
     this.notes = {
       get: (key) => this.noted.get(key),
       set: (key, value) => this.log.append({ type: "note", key, value }),
+    }
+  }
+
+  takeIn(letters: ReadonlyArray<Letter>): void {
+    for (const { type, key, text } of letters) {
+      const by = type === "notice" ? "runtime" : undefined
+      this.log.append({ type: "user", message: { role: "user", text }, by, letter: key })
     }
   }
 

@@ -9,6 +9,7 @@ import type { ToolCalls } from "../../services/ToolCalls.ts"
 import type { AgentEvent, Answer } from "../../services/Turn.ts"
 import { mendCalls, runCalls } from "./calls.ts"
 import type { Conversation } from "./Conversation.ts"
+import type { Mailbox } from "./Mailbox.ts"
 import { brief } from "./prompt.ts"
 import { makeRepeatGuard } from "./repeatGuard.ts"
 
@@ -16,13 +17,13 @@ import { makeRepeatGuard } from "./repeatGuard.ts"
 export interface Progress {
   usage: Usage
   readonly toolCalls: Array<Answer["toolCalls"][number]>
-  /** Messages that came in while it ran, for the model's next step. */
-  readonly steering: Array<string>
 }
 
 export interface Turn {
   readonly conversation: Conversation
-  readonly message: UserMessage
+  readonly mailbox: Mailbox
+  /** Absent when a letter starts the turn. */
+  readonly message: UserMessage | undefined
   readonly instructions: string | undefined
   readonly model: Model
   readonly progress: Progress
@@ -36,7 +37,7 @@ const maxEmptyReplies = 2
 /** Asks the model and runs its calls, until it answers or a guard stops it. */
 export const makeRunTurn = (toolCalls: ToolCalls["Type"], briefing: Briefing["Type"]) =>
   Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<Ending, ModelError | StoreError> {
-    const { conversation, message, instructions, model, progress, emit } = turn
+    const { conversation, mailbox, message, instructions, model, progress, emit } = turn
     const { log, notes, messages } = conversation
     const { generation, workspace } = yield* currentCaller
     const limits = agentConfig.of(generation)
@@ -44,9 +45,11 @@ export const makeRunTurn = (toolCalls: ToolCalls["Type"], briefing: Briefing["Ty
     const tell = (text: string) => log.append({ type: "user", message: { role: "user", text }, by: "runtime" })
     let emptyReplies = 0
 
-    const occasion = { text: message.text, instructions, workspace, notes, sources: briefing.sources() }
+    const occasion = { text: message?.text ?? "", instructions, workspace, notes, sources: briefing.sources() }
     const { system, context } = yield* brief({ ...occasion, offer: yield* toolCalls.offer() })
-    log.append({ type: "user", message, context })
+    conversation.takeIn(mailbox.take())
+    if (message) log.append({ type: "user", message, context })
+    else if (context) tell(context)
     yield* log.flush
     emit({ type: "started", sessionId: log.id, model: model.name })
 
@@ -57,7 +60,7 @@ export const makeRunTurn = (toolCalls: ToolCalls["Type"], briefing: Briefing["Ty
           text: `Stopped: this turn has used its ${limits.max_turn_tokens} tokens (agent.max_turn_tokens).`,
         }
       }
-      for (const text of progress.steering.splice(0)) log.append({ type: "user", message: { role: "user", text } })
+      if (!mailbox.isEmpty) conversation.takeIn(mailbox.take())
 
       const tools = (yield* toolCalls.offer()).shown
       const reply = yield* model.complete({ system, messages, tools }, emit)
@@ -69,7 +72,7 @@ export const makeRunTurn = (toolCalls: ToolCalls["Type"], briefing: Briefing["Ty
 
       if (calls.length === 0) {
         if (reply.stop !== "end") return { stop: reply.stop, text: said.text }
-        if (!isEmpty && progress.steering.length === 0) return { stop: "completed", text: said.text }
+        if (!isEmpty && mailbox.isEmpty) return { stop: "completed", text: said.text }
         if (isEmpty && ++emptyReplies > maxEmptyReplies)
           return { stop: "empty", text: "Stopped: the model's replies were empty." }
         if (isEmpty) tell("[Notice: your reply was empty. Go on with the task, or give your answer.]")

@@ -3,12 +3,14 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
-import { Agent, Journal, ModelError, Tool } from "../../src/index.ts"
+import { Agent, Journal, ModelError, Sessions, Tool } from "../../src/index.ts"
 import { mockJournal } from "../../src/testing.ts"
 import { calling, echo, resultsIn, scripted } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 
 const session = { session: "s" }
+const principal = { owner: "local", audience: "personal", approvals: "ask" } as const
+const notice = { ...session, key: "job:1", text: "The job ended.", principal }
 
 /** A tool with side effects that runs until it is let go. */
 const heldTool = () => {
@@ -86,6 +88,47 @@ describe("a session", () => {
       expect(yield* Agent.steer("s", "Too late.")).toBe(false)
     }).pipe(Effect.provide(layer))
   })
+
+  it.effect("takes a notice once for each key, in the running turn", () => {
+    const { tool, started, release } = heldTool()
+    const { layer, requests } = scripted([calling("hold"), "One."], { tools: [tool] })
+    return Effect.gen(function* () {
+      const turn = yield* Effect.fork(Agent.run("First.", session))
+      yield* started
+      const notify = (yield* Sessions).notify({ ...notice, wake: true })
+      expect([yield* notify, yield* notify]).toEqual([true, false])
+      yield* release
+      yield* Fiber.join(turn)
+      expect(yield* notify).toBe(false)
+      expect(requests.map(({ messages }) => messages.at(-1)?.text)).toEqual(["First.", "The job ended."])
+    }).pipe(Effect.provide(layer))
+  })
+
+  it.effect("keeps a notice that wakes nothing for the next turn, in any runtime", () =>
+    Effect.gen(function* () {
+      const options = { home: folder() }
+      const notify = Effect.flatMap(Sessions, (sessions) => sessions.notify({ ...notice, wake: false }))
+      const later = scripted(["Two.", "Three."], options)
+      yield* Effect.provide(Effect.andThen(Agent.run("First.", session), notify), scripted(["One."], options).layer)
+      yield* Effect.provide(Effect.andThen(Agent.run("Second.", session), notify), later.layer)
+      yield* Effect.provide(Agent.run("Third.", session), later.layer)
+      const texts = later.requests[1]?.messages.map(({ text }) => text)
+      expect(texts).toEqual(["First.", "One.", "The job ended.", "Second.", "Two.", "Third."])
+    }),
+  )
+
+  it.live("wakes in the runtime that holds it, for a notice from another", () =>
+    Effect.gen(function* () {
+      const options = { home: folder() }
+      const woken = yield* Effect.makeLatch()
+      const holder = scripted(["One.", Effect.as(woken.open, "Seen.")], options)
+      const notify = Effect.flatMap(Sessions, (sessions) => sessions.notify({ ...notice, wake: true }))
+      const elsewhere = Effect.promise(() => Effect.runPromise(Effect.provide(notify, scripted([], options).layer)))
+      const scene = [Agent.run("First.", session), elsewhere, woken.await]
+      yield* Effect.provide(Effect.all(scene), holder.layer)
+      expect(holder.requests[1]?.messages.at(-1)?.text).toBe("The job ended.")
+    }),
+  )
 
   it.effect("keeps the prompt when the model fails", () => {
     const { layer, requests } = scripted([new ModelError({ reason: "unavailable", message: "Down." }), "Done."])
