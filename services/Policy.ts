@@ -46,6 +46,8 @@ export class Refused extends Data.TaggedError("Refused")<{ readonly message: str
 export interface ProtectedPaths {
   readonly closed: ReadonlyArray<string>
   readonly readOnly: ReadonlyArray<string>
+  /** Exceptions within closed folders, such as the conversation's own folder in the home. They may not exist yet. */
+  readonly open: ReadonlyArray<string>
 }
 
 /** Real, absolute folders that the caller may use without asking. What may be written may also be read. */
@@ -68,6 +70,10 @@ export class Policy extends Context.Tag("chela/Policy")<
     /** For a service that walks a tree or confines a program. */
     readonly protectedPaths: () => Effect.Effect<ProtectedPaths>
     readonly roots: () => Effect.Effect<Roots>
+    /** Makes a folder that the call may write the conversation's working directory, and one of its roots. */
+    readonly changeDirectory: (
+      path: string,
+    ) => Effect.Effect<{ readonly folder: string; readonly worktrees: string | undefined }, Refused>
   }
 >() {
   static readonly serviceKind = "host"

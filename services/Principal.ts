@@ -23,6 +23,8 @@ export const Principal = Schema.Struct({
   approvals: Schema.Literal("ask", "yes", "unattended"),
   /** When set, no other tool is available, whatever the policy allows. */
   onlyTools: Schema.optional(Schema.Array(Schema.String)),
+  /** The conversation whose grants and folder a child or a schedule shares. Default: the call's own. */
+  chat: Schema.optional(Schema.String),
   /** The `PATH` that programs are found on, when it is not the host's. */
   searchPath: Schema.optional(Schema.String),
 })

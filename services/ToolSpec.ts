@@ -38,6 +38,10 @@ export interface ToolSpec {
   readonly traits: { readonly [K in keyof Traits]: boolean | "by input" }
   /** Whether ordinary use can ask for approval under the default policy. */
   readonly asks: boolean
+  /** Whether its consent is asked every time: no grant, mode or autonomy level waives it. */
+  readonly insists?: boolean | undefined
+  /** The names of the tools that it is a view of. A rule or grant on one of them binds it too. */
+  readonly aliases?: ReadonlyArray<string> | undefined
   readonly loaded: "core" | "deferred"
   readonly source: "builtin" | "embedded" | "mcp" | "plugin" | "skill"
   /** The folder of a built-in tool, or the server, plugin or skill that brought it. */

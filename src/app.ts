@@ -32,6 +32,7 @@ import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
+import { Grants } from "../services/Grants.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
@@ -94,6 +95,7 @@ const kernel = (settings: Settings) =>
     add(Secrets, HomeSecrets.layer),
     add(Installed, ThisMachine.layer),
     add(Approvals, NobodyToAsk.layer),
+    addLazily(Grants, () => import("../layers/stores/Grants.ts")),
     add(Policy, Rules.layer),
     add(AgentConfig, CallerConfig.layer),
     add(Briefing, BriefingSources.layer),

@@ -9,10 +9,12 @@ export {
   type MockRequest,
   type MockSites,
 } from "../layers/testing/Http.ts"
+export { mockGrants } from "../layers/testing/Grants.ts"
 export { mockInstalled } from "../layers/testing/Installed.ts"
 export { mockJournal } from "../layers/testing/Journal.ts"
 export { type Mock, mock } from "../layers/testing/mock.ts"
 export { scriptedModel, type ScriptedReply, type ScriptStep } from "../layers/testing/Models.ts"
+export { defaultPolicy, mockPolicy } from "../layers/testing/Policy.ts"
 export { mockExec, mockShell, type RunScript, type ScriptedRun } from "../layers/testing/programs.ts"
 export { mockSandbox } from "../layers/testing/Sandbox.ts"
 export { mockSecrets } from "../layers/testing/Secrets.ts"

@@ -5,6 +5,7 @@ import type { BriefingSource } from "../../services/Briefing.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { Policy } from "../../services/Policy.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { isClosed, movedTo } from "../policy/places.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 
 const maxBytes = 256 * 1024
@@ -34,20 +35,19 @@ export const agentsFiles: Effect.Effect<BriefingSource, never, Policy | Redactor
   const read = Effect.fnUntraced(
     function* (path: string, repository: string | undefined) {
       const real = realPath(path)
-      const { closed } = yield* policy.protectedPaths()
+      const guarded = yield* policy.protectedPaths()
       // A link must not bring in a file that the model could not otherwise see.
-      const inRepository =
-        real && repository && isWithin(repository, real) && !closed.some((each) => isWithin(each, real))
+      const inRepository = real && repository && isWithin(repository, real) && !isClosed(guarded, real)
       const readable = inRepository ? real : yield* policy.enforcePath({ path, access: "read" })
       return redact(yield* Effect.try(() => describe(path, readable)))
     },
     Effect.orElseSucceed(() => ""),
   )
 
-  const standing = Effect.flatMap(currentCaller, ({ workspace, audience }) => {
-    if (workspace === undefined) return Effect.succeed("")
-    const folders = foldersTo(workspace)
-    const repository = audience === "personal" ? realPath(folders[0] ?? workspace) : undefined
+  const standing = Effect.flatMap(currentCaller, (caller) => {
+    if (caller.workspace === undefined) return Effect.succeed("")
+    const folders = foldersTo(movedTo(caller) ?? caller.workspace)
+    const repository = caller.audience === "personal" ? realPath(folders[0] ?? caller.workspace) : undefined
     const paths = folders.map((folder) => join(folder, "AGENTS.md")).filter((path) => existsSync(path))
     return Effect.map(
       Effect.forEach(paths, (path) => read(path, repository)),

@@ -1,84 +1,189 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { homedir } from "node:os"
-import { isAbsolute, join, sep } from "node:path"
+import { mkdirSync } from "node:fs"
+import { join } from "node:path"
 import { type Caller, currentCaller } from "../../services/Caller.ts"
-import { type CommandClaim, type Decision, type PathClaim, Policy, Refused } from "../../services/Policy.ts"
+import { Grants } from "../../services/Grants.ts"
+import {
+  type Claims,
+  type CommandClaim,
+  type Decision,
+  type PathClaim,
+  Policy,
+  Refused,
+} from "../../services/Policy.ts"
+import { Sandbox } from "../../services/Sandbox.ts"
+import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { entryAt } from "../git/layout.ts"
 import { Home } from "../Home.ts"
-import { isWithin, realPath } from "./realPath.ts"
+import { deny, type Finding } from "./finding.ts"
+import { missingGrants, offers, standing } from "./grants.ts"
+import { judgePath, withAncestors } from "./paths.ts"
+import { locate, makePlaces, moveTo, type Places } from "./places.ts"
+import { realPath } from "./realPath.ts"
+import { type Rules, rulesFor } from "./rules.ts"
+import { isTrusted, judgeTool, whyBlocked } from "./tools.ts"
 
-const credentials = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".config/gh", ".config/gcloud", ".netrc"]
+const byDefault: Decision = { verdict: "allow", reason: "default", clears: new Set() }
 
-interface Finding {
-  readonly verdict: "allow" | "ask" | "deny"
-  readonly reason: string
-  readonly key: string
-}
+const unreachable = (path: string, { cwd }: Places) =>
+  deny(cwd === undefined ? "There is no workspace, so no file is within reach." : `${path} cannot be reached.`)
 
-const judgeCommand = ({ command, cwd }: CommandClaim): Finding => ({
-  verdict: "ask",
-  reason: `It runs: ${command}`,
-  key: JSON.stringify([command, cwd]),
+const commandKey = ({ command, cwd }: CommandClaim) => JSON.stringify([command, cwd])
+
+/** Clearance of a folder covers what is in it, and clearance to write covers reading. */
+const isCleared = ({ cleared }: Caller, access: PathClaim["access"], real: string) =>
+  withAncestors(real).some(
+    (path) => cleared?.has(`${access}:${path}`) || (access === "read" && cleared?.has(`write:${path}`)),
+  )
+
+const make = Effect.gen(function* () {
+  const placesOf = makePlaces((yield* Home).directory)
+  const grants = yield* Grants
+  const sandbox = yield* Sandbox
+
+  const stance = Effect.map(currentCaller, (caller) => {
+    const rules = rulesFor(caller, caller.generation)
+    return { caller, rules, places: placesOf(caller, rules) }
+  })
+
+  const aboutPath = ({ path, access }: PathClaim, places: Places, rules: Rules) => {
+    const real = places.cwd === undefined ? undefined : locate(path, places.cwd)
+    return { real: real ?? path, finding: real ? judgePath(real, access, places, rules) : unreachable(path, places) }
+  }
+
+  const aboutCommand = Effect.fnUntraced(function* (
+    claim: CommandClaim,
+    places: Places,
+    rules: Rules,
+    trusted: boolean,
+  ) {
+    if (rules.shellRefusal !== undefined) return [deny(rules.shellRefusal)]
+    const cwd = places.cwd === undefined ? undefined : locate(claim.cwd ?? ".", places.cwd)
+    if (cwd === undefined) return [unreachable(claim.cwd ?? ".", places)]
+    const { judgeCommand } = yield* Effect.promise(() => import("./shell/judge.ts"))
+    const isConfined = (yield* sandbox.status()).state === "confined"
+    return judgeCommand(claim.command, cwd, { places, rules, isConfined, isTrusted: trusted })
+  })
+
+  /** Sets aside the questions that a grant answers. A store that cannot be read answers none. */
+  const settle = Effect.fnUntraced(function* (findings: ReadonlyArray<Finding>, caller: Caller) {
+    const open: Array<Finding> = []
+    const used = new Set<string>()
+    for (const finding of findings) {
+      const { want } = finding
+      const [grant] = want ? yield* Effect.orElseSucceed(standing(grants, caller, want), () => []) : []
+      if (grant) used.add(grant.id)
+      else open.push(finding)
+    }
+    return { open, used }
+  })
+
+  const decide = Effect.fnUntraced(function* (spec: ToolSpec, claims: Claims, aboutTool: Finding | undefined) {
+    const { caller, rules, places } = yield* stance
+    const findings = aboutTool ? [aboutTool] : []
+    const clears = new Set<string>()
+    for (const claim of claims.paths) {
+      const { real, finding } = aboutPath(claim, places, rules)
+      if (!finding) continue
+      findings.push(finding)
+      clears.add(`${claim.access}:${real}`)
+    }
+    const trusted = isTrusted(spec, rules)
+    for (const claim of claims.commands) {
+      findings.push(...(yield* aboutCommand(claim, places, rules, trusted)))
+      clears.add(commandKey(claim))
+    }
+    const denial = findings.find(({ verdict }) => verdict === "deny")
+    if (denial) return { verdict: "deny", reason: denial.reason } satisfies Decision
+
+    const { open, used } = yield* settle(findings, caller)
+    if (open.length === 0) {
+      const rule = trusted ? "waived by the config" : claims.commands.length > 0 ? "reviewed as read-only" : "default"
+      return {
+        verdict: "allow",
+        reason: used.size > 0 ? `grant ${[...used].join(", ")}` : rule,
+        clears,
+      } satisfies Decision
+    }
+    const status = claims.commands.length > 0 ? yield* sandbox.status() : undefined
+    const lines = [
+      ...claims.commands.map(({ command }) => `It runs: ${command}`),
+      ...new Set(open.map(({ reason }) => reason)),
+      ...(status?.state === "unconfined" ? [`It will run unconfined. ${status.reason}`] : []),
+    ]
+    const offered = offers(open, caller, places.cwd)
+    return {
+      verdict: "ask",
+      reason: lines.join("\n"),
+      clears,
+      grant: missingGrants(open, caller),
+      scopes: [...offered.keys()],
+      remember: (scope) => Effect.ignoreLogged(Effect.forEach(offered.get(scope) ?? [], (grant) => grants.add(grant))),
+    } satisfies Decision
+  })
+
+  const refuseUnless = Effect.fnUntraced(function* (
+    findings: ReadonlyArray<Finding>,
+    caller: Caller,
+    cleared: boolean,
+  ) {
+    const denial = findings.find(({ verdict }) => verdict === "deny")
+    const [objection] = denial ? [denial] : cleared ? [] : (yield* settle(findings, caller)).open
+    if (objection) yield* new Refused({ message: objection.reason })
+  })
+
+  const enforcePath = (claim: PathClaim) =>
+    Effect.flatMap(stance, ({ caller, rules, places }) => {
+      const { real, finding } = aboutPath(claim, places, rules)
+      if (!finding) return Effect.succeed(real)
+      // A question that no grant can answer is about this very path, so clearing a folder above it is not enough.
+      const cleared = finding.want
+        ? isCleared(caller, claim.access, real)
+        : caller.cleared?.has(`${claim.access}:${real}`)
+      return Effect.as(refuseUnless([finding], caller, cleared === true), real)
+    })
+
+  return Policy.of({
+    blocks: (spec, principal, generation) => whyBlocked(spec, rulesFor(principal, generation)),
+    authorise: (spec, claims) =>
+      Effect.flatMap(currentCaller, (caller): Effect.Effect<Decision> => {
+        const aboutTool = judgeTool(spec, claims, rulesFor(caller, caller.generation))
+        const isPlain = !aboutTool && claims.paths.length === 0 && claims.commands.length === 0
+        return isPlain ? Effect.succeed(byDefault) : decide(spec, claims, aboutTool)
+      }),
+    enforcePath,
+    enforceCommand: Effect.fnUntraced(function* (claim) {
+      const { caller, rules, places } = yield* stance
+      const cleared = caller.cleared?.has(commandKey(claim)) === true
+      yield* refuseUnless(yield* aboutCommand(claim, places, rules, rules.level === "full"), caller, cleared)
+    }),
+    protectedPaths: () => Effect.map(stance, ({ places: { closed, readOnly, open } }) => ({ closed, readOnly, open })),
+    roots: Effect.fnUntraced(function* () {
+      const { caller, rules, places } = yield* stance
+      if (rules.elsewhere === "deny" || places.cwd === undefined) return places.roots
+      const granted = (yield* Effect.orElseSucceed(standing(grants, caller, { kind: "read" }), () => [])).filter(
+        ({ subject }) => realPath(subject) === subject,
+      )
+      const approved = [...(caller.cleared ?? [])].flatMap((key) => (key.startsWith("write:") ? key.slice(6) : []))
+      const writable = granted.flatMap(({ kind, subject }) => (kind === "write" ? subject : []))
+      return {
+        read: [...places.roots.read, ...granted.map(({ subject }) => subject), ...approved],
+        write: [...places.roots.write, ...writable, ...approved],
+      }
+    }),
+    changeDirectory: Effect.fnUntraced(function* (path) {
+      const { caller, places } = yield* stance
+      if (!caller.notes) return yield* new Refused({ message: "Only a conversation has a working directory." })
+      const folder = yield* enforcePath({ path, access: "write" })
+      if (!entryAt(folder)?.isDirectory()) return yield* new Refused({ message: `There is no folder ${folder}.` })
+      moveTo(caller, folder)
+      const worktrees = places.sessionFolder && join(places.sessionFolder, "worktrees")
+      if (worktrees)
+        yield* Effect.ignoreLogged(Effect.try(() => mkdirSync(worktrees, { recursive: true, mode: 0o700 })))
+      return { folder, worktrees }
+    }),
+  })
 })
 
-export const layer: Layer.Layer<Policy, never, Home> = Layer.effect(
-  Policy,
-  Effect.map(Home, ({ directory }) => {
-    const closed = [...credentials.map((name) => join(homedir(), name)), ...(directory ? [directory] : [])].flatMap(
-      (path) => realPath(path) ?? [],
-    )
-
-    const judgePath = ({ path, access }: PathClaim, caller: Caller): Finding & { readonly real: string } => {
-      const root = caller.workspace === undefined ? undefined : realPath(caller.workspace)
-      const real = root && !path.includes("\0") ? realPath(isAbsolute(path) ? path : root + sep + path) : undefined
-      const found = { real: real ?? path, key: `${access}:${real}` }
-      if (!root || !real) return { ...found, verdict: "deny", reason: `${path} cannot be reached.` }
-      if (closed.some((each) => isWithin(each, real)))
-        return { ...found, verdict: "deny", reason: `${path} is protected.` }
-      if (isWithin(root, real)) return { ...found, verdict: "allow", reason: "in the workspace" }
-      const verdict = caller.audience === "personal" ? "ask" : "deny"
-      return { ...found, verdict, reason: `${real} is outside the workspace.` }
-    }
-
-    const enforce = <F extends Finding>(judge: (caller: Caller) => F) =>
-      Effect.flatMap(currentCaller, (caller) => {
-        const finding = judge(caller)
-        return finding.verdict === "allow" || (finding.verdict === "ask" && caller.cleared?.has(finding.key))
-          ? Effect.succeed(finding)
-          : new Refused({ message: finding.reason })
-      })
-
-    return Policy.of({
-      blocks: (spec, { audience }) =>
-        audience !== "personal" && spec.reach.includes("Shell") ? "Only the Personal audience has a shell." : undefined,
-      authorise: (spec, claims) =>
-        Effect.map(currentCaller, (caller): Decision => {
-          const findings = [
-            ...claims.paths.map((claim) => judgePath(claim, caller)),
-            ...claims.commands.map(judgeCommand),
-          ]
-          const consent = claims.consent ?? (claims.traits.destructive ? "It cannot be undone." : undefined)
-          if (consent !== undefined) findings.push({ verdict: "ask", reason: consent, key: "consent" })
-          const denial = findings.find(({ verdict }) => verdict === "deny")
-          if (denial) return { verdict: "deny", reason: denial.reason }
-          const clears = new Set(findings.map(({ key }) => key))
-          const reason = findings.flatMap((each) => (each.verdict === "ask" ? each.reason : [])).join(" ")
-          return reason === ""
-            ? { verdict: "allow", reason: "default", clears }
-            : { verdict: "ask", reason, clears, grant: spec.name, scopes: ["once"], remember: () => Effect.void }
-        }),
-      enforcePath: (claim) =>
-        Effect.map(
-          enforce((caller) => judgePath(claim, caller)),
-          ({ real }) => real,
-        ),
-      enforceCommand: (claim) => Effect.asVoid(enforce(() => judgeCommand(claim))),
-      protectedPaths: () => Effect.succeed({ closed, readOnly: [] }),
-      roots: () =>
-        Effect.map(currentCaller, ({ workspace }) => {
-          const root = workspace === undefined ? [] : [realPath(workspace) ?? workspace]
-          return { read: root, write: root }
-        }),
-    })
-  }),
-)
+export const layer: Layer.Layer<Policy, never, Home | Grants | Sandbox> = Layer.effect(Policy, make)

@@ -2,7 +2,7 @@ import { delimiter } from "node:path"
 import type { Confined, Launch } from "../../services/Sandbox.ts"
 import { entryAt, textAt } from "../git/layout.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
-import type { Plan } from "./plan.ts"
+import { inOrder, type Plan } from "./plan.ts"
 import { hostSockets } from "./sockets.ts"
 
 const isolation = "--die-with-parent --new-session --unshare-pid --unshare-ipc --cap-drop ALL".split(" ")
@@ -35,10 +35,11 @@ export const bubblewrap = (program: string, launch: Launch, plan: Plan, network:
     ...(network ? [] : ["--unshare-net"]),
     ...base,
     ...emptyRun(env["PATH"] ?? ""),
-    ...plan.mounts.flatMap(({ path, isWritable }) => [isWritable ? "--bind" : "--ro-bind", path, path]),
-    ...plan.closed.flatMap(({ path, isFolder }) =>
-      isFolder ? ["--tmpfs", path, "--remount-ro", path] : hideFile(path),
-    ),
+    ...inOrder(plan).flatMap(({ path, ...entry }) => {
+      if ("isWritable" in entry) return [entry.isWritable ? "--bind" : "--ro-bind", path, path]
+      return entry.isFolder ? ["--tmpfs", path] : hideFile(path)
+    }),
+    ...plan.closed.flatMap(({ path, isFolder }) => (isFolder ? ["--remount-ro", path] : [])),
     ...sockets.flatMap(hideFile),
   ]
   return { argv: [program, ...options, "--chdir", launch.cwd, "--", ...launch.argv], env, innerGroup }

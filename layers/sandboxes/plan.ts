@@ -1,6 +1,7 @@
 import { dirname } from "node:path"
 import type { Profile } from "../../services/Sandbox.ts"
 import { entryAt } from "../git/layout.ts"
+import { isClosed as isProtected } from "../policy/places.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { gitGuards } from "./gitGuards.ts"
 
@@ -9,7 +10,7 @@ export interface Plan {
   readonly roots: ReadonlyArray<string>
   /** Outer before inner, so the last that covers a path decides. None of these can be renamed or removed. */
   readonly mounts: ReadonlyArray<{ readonly path: string; readonly isWritable: boolean }>
-  /** These beat every mount. */
+  /** These beat every mount but those that lie within them. */
   readonly closed: ReadonlyArray<{ readonly path: string; readonly isFolder: boolean }>
   readonly watched: ReadonlyArray<string>
 }
@@ -21,7 +22,7 @@ const ancestors = (path: string): ReadonlyArray<string> =>
 
 /** `scratch` is writable too, but is not searched for repositories. */
 export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: string): Plan => {
-  const isClosed = (path: string) => profile.closed.some((each) => isWithin(each, path))
+  const isClosed = (path: string) => isProtected(profile, path)
   const roots = profile.writable.filter((path) => exists(path) && !isClosed(path))
   const git = gitGuards(roots, cwd)
   const writable = real([...roots, ...git.writable, ...scratch]).filter((path) => exists(path) && !isClosed(path))
@@ -33,6 +34,8 @@ export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: 
   const watched = [...git.watched, ...git.readOnly.filter((path) => entryAt(path)?.isSymbolicLink())]
   for (const path of readOnly) if (isWritable(path) && exists(path)) mounts.set(path, false)
 
+  for (const path of profile.open) if (exists(path) && !isClosed(path) && !mounts.has(path)) mounts.set(path, false)
+
   // Nothing can be mounted on what is absent. Its folder is made read-only instead, unless work goes on there.
   for (const path of [...readOnly, ...closed]) {
     if (!isWritable(path) || exists(path)) continue
@@ -43,7 +46,7 @@ export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: 
 
   // Otherwise a guarded path's folder could be moved away, and another put in its place.
   for (const path of [...mounts.keys(), ...closed.filter(exists)]) {
-    for (const folder of ancestors(path)) if (isWritable(folder)) mounts.set(folder, true)
+    for (const folder of ancestors(path)) if (isWritable(folder) && !isClosed(folder)) mounts.set(folder, true)
   }
 
   return {
@@ -55,3 +58,7 @@ export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: 
     watched: watched.filter((path) => isWritable(path)),
   }
 }
+
+/** Mounts and closed paths together, outer before inner, for a backend where the last that applies decides. */
+export const inOrder = ({ mounts, closed }: Plan) =>
+  [...mounts, ...closed].toSorted((a, b) => a.path.length - b.path.length)

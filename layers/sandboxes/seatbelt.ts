@@ -1,5 +1,5 @@
 import type { Confined, Launch } from "../../services/Sandbox.ts"
-import type { Plan } from "./plan.ts"
+import { inOrder, type Plan } from "./plan.ts"
 
 export const seatbelt = (program: string, launch: Launch, plan: Plan, network: boolean): Confined => {
   // Paths go in as parameters, so that no name can be read as a rule.
@@ -13,11 +13,12 @@ export const seatbelt = (program: string, launch: Launch, plan: Plan, network: b
     "(deny appleevent-send lsopen job-creation)",
     "(deny file-write*)",
     '(allow file-write* (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx") (regex #"^/dev/(fd/|ttys)"))',
-    ...plan.mounts.map(
-      ({ path, isWritable }) => `(${isWritable ? "allow" : "deny"} file-write* (subpath ${param(path)}))`,
-    ),
+    ...inOrder(plan).flatMap(({ path, ...entry }) => {
+      const below = `(subpath ${param(path)})`
+      if (!("isWritable" in entry)) return `(deny file-read* file-write* ${below})`
+      return [`(allow file-read* ${below})`, `(${entry.isWritable ? "allow" : "deny"} file-write* ${below})`]
+    }),
     ...plan.mounts.map(({ path }) => `(deny file-write-unlink (literal ${param(path)}))`),
-    ...plan.closed.map(({ path }) => `(deny file-read* file-write* (subpath ${param(path)}))`),
     ...(network
       ? [
           "(deny network-outbound (remote unix-socket))",

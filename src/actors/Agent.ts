@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import { Actors } from "../../services/Actors.ts"
 import { Agent, type As, type RunOptions } from "../../services/Agent.ts"
 import { withCaller } from "../../services/Caller.ts"
+import { underPosture } from "../../services/config/security.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { newId } from "../../services/Id.ts"
 import { Journal, SessionError } from "../../services/Journal.ts"
@@ -51,7 +52,7 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       text,
       images,
       instructions: [defaults.instructions, options.instructions].filter(Boolean).join("\n\n"),
-      principal: principalOf(options),
+      principal: underPosture(principalOf(options), yield* config.current()),
       // The default address belongs to the default model: another provider's key must not be sent there.
       choice: {
         model: options.model ?? defaults.model,
@@ -64,10 +65,11 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
   }, Effect.scoped)
 
   const callTool = Effect.fnUntraced(function* (name: string, value: unknown, as: As = {}) {
-    const principal = principalOf(as)
+    const generation = yield* config.current()
+    const principal = underPosture(principalOf(as), generation)
     const { owner, audience, workspace } = principal
     const { log } = yield* journal.open({ id: newId("c"), kind: "calls", owner, audience, workspace, title: name })
-    const caller = { ...principal, log, generation: yield* config.current() }
+    const caller = { ...principal, log, generation }
     const outcome = yield* withCaller(
       toolCalls.call({ id: newId("call"), name, input: { value }, origin: "direct" }),
       caller,

@@ -11,5 +11,6 @@ export const commands: Readonly<Record<string, Entry>> = {
   chat: { summary: "Talk with the agent", load: () => import("./commands/chat.ts") },
   demo: { summary: "Watch a scripted model fix a real bug; needs no key", load: () => import("./commands/demo.ts") },
   sessions: { summary: "List and read past conversations", load: () => import("./commands/sessions.ts") },
+  approvals: { summary: "List, add and revoke standing approvals", load: () => import("./commands/approvals.ts") },
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
 }

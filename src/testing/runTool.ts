@@ -4,11 +4,10 @@ import type * as Scope from "effect/Scope"
 import * as NobodyToAsk from "../../layers/Approvals.ts"
 import * as Signer from "../../layers/audit/Signer.ts"
 import { extendChain } from "../../layers/audit/chain.ts"
-import { Home } from "../../layers/Home.ts"
 import { orDefault } from "../../layers/orDefault.ts"
-import * as Rules from "../../layers/policy/Policy.ts"
 import * as Masking from "../../layers/secrets/Redactor.ts"
 import { mockInstalled } from "../../layers/testing/Installed.ts"
+import { defaultPolicy } from "../../layers/testing/Policy.ts"
 import { mockSpills } from "../../layers/testing/Spills.ts"
 import { Approvals } from "../../services/Approvals.ts"
 import { type Caller, type Notes, withCaller } from "../../services/Caller.ts"
@@ -55,13 +54,12 @@ export const asCaller = <A, E, R>(effect: Effect.Effect<A, E, R>, caller: TestCa
 const pipeline = () =>
   Pipeline.layer.pipe(
     Layer.provide([
-      orDefault(Policy, Rules.layer),
+      orDefault(Policy, defaultPolicy()),
       orDefault(Approvals, NobodyToAsk.layer),
       orDefault(Redactor, Layer.succeed(Redactor, Masking.make({}))),
       orDefault(Spills, mockSpills().layer),
       orDefault(Installed, mockInstalled().layer),
     ]),
-    Layer.provide(orDefault(Home, Layer.succeed(Home, { directory: undefined }))),
   )
 
 /**

@@ -29,7 +29,7 @@ export interface Definition<
   Needs extends ReadonlyArray<ServiceTag>,
   E,
   R,
-> extends Partial<Pick<ToolSpec, "loaded" | "role" | "gates" | "prerequisites">> {
+> extends Partial<Pick<ToolSpec, "loaded" | "role" | "gates" | "prerequisites" | "insists">> {
   readonly name: Name
   readonly description: string
   readonly input: Schema.Schema<Input, Encoded>
@@ -117,6 +117,7 @@ export const make = <
       repeatable,
     },
     asks: destructive !== false || commands !== undefined || consent !== undefined,
+    insists: definition.insists,
     loaded: definition.loaded ?? "core",
     source: "embedded",
     role: definition.role,

@@ -23,6 +23,7 @@ export default Tool.make({
   paths: ({ cwd }) => (cwd === undefined ? [] : [{ path: cwd, access: "read" }]),
   consent: ({ unconfined }) =>
     unconfined ? "It runs outside the sandbox, where it can read your keys and write anywhere." : undefined,
+  insists: true,
   // The shell's own deadline comes first, because it keeps the output so far.
   timeoutMs: (longestTimeoutSecs + 60) * 1000,
   run: ({ command, cwd, timeout_secs, unconfined }) =>

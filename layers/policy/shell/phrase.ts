@@ -1,0 +1,56 @@
+import { basename } from "node:path"
+import type { Want } from "../finding.ts"
+import { isRashGit } from "./git.ts"
+import { type Arg, isKnown, wordsOf } from "./words.ts"
+import { runners } from "./wrappers.ts"
+
+/** Programs with no subcommands: what follows the name is only what they work on. */
+const plainPrograms = wordsOf(`
+  mkdir touch cp mv rm rmdir ln chmod tee unzip gzip gunzip patch curl wget kill
+  pytest jest vitest mocha tsc eslint prettier ruff black mypy rustfmt gofmt shellcheck`)
+
+/** They change the shell itself, or run what an argument says. */
+const exactOnly = new Set([
+  ...runners,
+  ...wordsOf(`
+    export declare typeset local readonly unset read mapfile readarray getopts let set shopt alias trap hash enable
+    source . pushd popd cd test [ printf wait find sed awk gawk mawk rg sort jq tar`),
+])
+
+const takeTwoVerbs = wordsOf("gh docker kubectl gcloud aws az run exec dlx x stash remote worktree pip mod tool")
+const longestPhrase = 12
+
+const spelled = (words: ReadonlyArray<string>) =>
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(" ")
+
+/** How many words say what the command does, as opposed to what it works on. */
+const verbCount = (argv: ReadonlyArray<string>, isPath: (word: string) => boolean) => {
+  const [program = "", first = ""] = argv
+  if (plainPrograms.has(program)) return 1
+  // An option before the verb may take a value, so the words up to the next option or path all count.
+  const firstOperand = argv.findIndex((word, index) => index > 0 && !word.startsWith("-"))
+  if (firstOperand === -1) return undefined
+  const most = firstOperand > 1 ? argv.length : takeTwoVerbs.has(program) || takeTwoVerbs.has(first) ? 3 : 2
+  let count = firstOperand + 1
+  while (count < most && /^[a-z][\w:-]*$/.test(argv[count] ?? "") && (most === 3 || !isPath(argv[count] ?? ""))) count++
+  return count < 3 && most === 3 ? undefined : count
+}
+
+/** The grants that would cover a command. Its variables are part of it, so a new value asks again. */
+export const phraseOf = (
+  env: ReadonlyArray<Arg>,
+  argv: ReadonlyArray<Arg>,
+  isPath: (word: string) => boolean,
+): Pick<Want, "subject" | "coveredBy"> | undefined => {
+  const isExactOnly = exactOnly.has(basename(argv[0] ?? "")) || argv.length === 0
+  if (!isKnown(argv) || !isKnown(env)) return undefined
+  const exact = spelled([...env, ...argv])
+  if (isExactOnly) return { subject: exact, coveredBy: [exact] }
+  if (basename(argv[0] ?? "") === "git" && isRashGit(argv.slice(1))) return { subject: undefined, coveredBy: [exact] }
+  const starting = (count: number) => `${spelled([...env, ...argv.slice(0, count)])} *`
+  const count = verbCount(argv, isPath)
+  return {
+    subject: count === undefined || count > longestPhrase ? exact : starting(count),
+    coveredBy: [exact, ...argv.slice(0, longestPhrase).map((_, index) => starting(index + 1))],
+  }
+}

@@ -1,0 +1,47 @@
+import type { Claims } from "../../services/Policy.ts"
+import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { ask, deny, type Finding } from "./finding.ts"
+import type { Rules } from "./rules.ts"
+
+/** A rule or grant on any of a tool's names binds it under all of them. */
+const namesOf = (spec: ToolSpec) => [spec.name, ...(spec.aliases ?? [])]
+
+export const whyBlocked = (spec: ToolSpec, rules: Rules): string | undefined => {
+  if (rules.fault !== undefined) return rules.fault
+  // A tool that asks the sandbox for a profile of its own starts a program that runs any command.
+  if (rules.shellRefusal !== undefined && (spec.reach.includes("Shell") || spec.needs.includes("Sandbox"))) {
+    return rules.shellRefusal
+  }
+  const service = spec.reach.find((name) =>
+    rules.deniedServices.some((each) => each.toLowerCase() === name.toLowerCase()),
+  )
+  if (service !== undefined) return `It reaches ${service}, which is denied.`
+  const names = namesOf(spec)
+  if (rules.modeOf(names) === "deny") return "A rule in the config denies it."
+  if (!rules.isListed(names)) return `It is not among the allowed_tools of the ${rules.audience} audience or the agent.`
+  return rules.level === "readonly" && spec.traits.readOnly === false ? "This agent is read-only." : undefined
+}
+
+/** Whether the operator has said that this tool needs no approval. */
+export const isTrusted = (spec: ToolSpec, rules: Rules): boolean => {
+  const mode = rules.modeOf(namesOf(spec))
+  return mode === "auto" || (mode === undefined && rules.level === "full")
+}
+
+/** What stands against a call, apart from its paths and commands. */
+export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Rules): Finding | undefined => {
+  if (!traits.readOnly) {
+    if (rules.level === "readonly") return deny("This agent is read-only.")
+    if (rules.audience !== "personal" && spec.reach.includes("Git")) {
+      return deny("Only the Personal audience may change a repository, since its hooks and filters run commands.")
+    }
+  }
+  if (consent !== undefined && spec.insists) return ask(consent)
+  const names = namesOf(spec)
+  if (rules.modeOf(names) === "approval") return ask(consent ?? "The config asks before each call of this tool.")
+  const isOutside = spec.source === "mcp"
+  if ((consent === undefined && !traits.destructive && !isOutside) || isTrusted(spec, rules)) return undefined
+  const reason = consent ?? (traits.destructive ? "It cannot be undone." : "It is a tool of an outside server.")
+  const subject = traits.destructive && !isOutside ? undefined : spec.name
+  return ask(reason, { kind: "tool", subject, coveredBy: names })
+}
