@@ -6,6 +6,7 @@ import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { newId } from "../../services/Id.ts"
 import { StoreError } from "../../services/StoreError.ts"
+import { lockFile } from "../fileLock.ts"
 import { Home } from "../Home.ts"
 
 /** Tells which of the runtimes that share a home are still alive. */
@@ -17,20 +18,9 @@ export class Presence extends Context.Tag("chela/Presence")<
 /** A younger file may belong to a runtime that has yet to lock it. */
 const staleAfterMs = 60_000
 
-/** The system drops this lock when the process dies. SQLite is the one portable way that Node has to take one. */
-const lock = (path: string, fileMustExist: boolean) => {
-  const file = new Sqlite(path, { timeout: fileMustExist ? 0 : 1000, fileMustExist })
-  try {
-    return file.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
-  } catch (error) {
-    file.close()
-    throw error
-  }
-}
-
 const isLocked = (path: string) => {
   try {
-    lock(path, true).close()
+    lockFile(path, { timeout: 0, fileMustExist: true }).close()
     return false
   } catch (error) {
     return error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY"
@@ -57,7 +47,7 @@ export const layer: Layer.Layer<Presence, StoreError, Home> = Layer.scoped(
         try: () => {
           mkdirSync(folder, { recursive: true, mode: 0o700 })
           sweep(folder)
-          return lock(join(folder, self), false)
+          return lockFile(join(folder, self), { timeout: 1000 })
         },
         catch: (cause) =>
           new StoreError({ message: `The home ${directory} must be a writable folder: ${String(cause)}` }),

@@ -39,14 +39,12 @@ export const optionalSetting = <A, I>(schema: Schema.Schema<A, I>, description: 
 
 export const Count = Schema.Number.pipe(Schema.int(), Schema.positive())
 
+export const valueIn = (values: unknown, key: ReadonlyArray<string>): unknown =>
+  key.reduce(
+    (table, part): unknown =>
+      typeof table === "object" && table !== null && Object.hasOwn(table, part) ? Reflect.get(table, part) : undefined,
+    values,
+  )
+
 /** The value written at a dotted key, with no default applied. */
-export const valueAt = (generation: Generation, key: string): unknown =>
-  key
-    .split(".")
-    .reduce<unknown>(
-      (table, part) =>
-        typeof table === "object" && table !== null && Object.hasOwn(table, part)
-          ? Reflect.get(table, part)
-          : undefined,
-      generation.values,
-    )
+export const valueAt = (generation: Generation, key: string): unknown => valueIn(generation.values, key.split("."))

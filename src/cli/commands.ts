@@ -13,4 +13,6 @@ export const commands: Readonly<Record<string, Entry>> = {
   sessions: { summary: "List and read past conversations", load: () => import("./commands/sessions.ts") },
   approvals: { summary: "List, add and revoke standing approvals", load: () => import("./commands/approvals.ts") },
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
+  config: { summary: "Read, change and check the config", load: () => import("./commands/config.ts") },
+  secrets: { summary: "Store keys and passwords encrypted", load: () => import("./commands/secrets.ts") },
 }

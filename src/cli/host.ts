@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { statSync } from "node:fs"
-import { homedir } from "node:os"
-import { join, resolve } from "node:path"
+import { resolve } from "node:path"
 import * as ConfigFile from "../../layers/config/file.ts"
 import type { As } from "../../services/Agent.ts"
 import type { Audience, Catalog } from "../../services/Principal.ts"
@@ -10,8 +9,9 @@ import { runtime } from "../app.ts"
 import { builtins } from "../tools/manifest.gen.ts"
 import { hasTerminal, terminalApprovals } from "./ask.ts"
 import { UsageError } from "./failures.ts"
+import { homeDirectory } from "./home.ts"
 
-export const homeDirectory = (): string => resolve(process.env["CHELA_HOME"] || join(homedir(), ".chela"))
+export { homeDirectory }
 
 /** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
 export const host = (home = homeDirectory()) =>

@@ -1,0 +1,22 @@
+import Sqlite from "better-sqlite3"
+
+/** The system drops this lock when the process dies. SQLite is the one portable way that Node has to take one. */
+export const lockFile = (path: string, options: Sqlite.Options): { readonly close: () => void } => {
+  const file = new Sqlite(path, options)
+  try {
+    return file.exec("PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE")
+  } catch (error) {
+    file.close()
+    throw error
+  }
+}
+
+/** Runs `action` while no other process runs one under the same lock. */
+export const exclusively = <A>(path: string, action: () => A): A => {
+  const lock = lockFile(path, { timeout: 15_000 })
+  try {
+    return action()
+  } finally {
+    lock.close()
+  }
+}
