@@ -33,6 +33,7 @@ import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration
 import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
 import { Grants } from "../services/Grants.ts"
+import { Git } from "../services/Git.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
@@ -114,6 +115,7 @@ const services = (settings: Settings) =>
     addLazily(Files, () => import("../layers/files/Files.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
+    addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
   )

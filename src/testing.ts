@@ -11,6 +11,7 @@ export {
   type MockSites,
 } from "../layers/testing/Http.ts"
 export { mockGrants } from "../layers/testing/Grants.ts"
+export { mockGit } from "../layers/testing/Git.ts"
 export { mockInstalled } from "../layers/testing/Installed.ts"
 export { mockJournal } from "../layers/testing/Journal.ts"
 export { type Mock, mock } from "../layers/testing/mock.ts"

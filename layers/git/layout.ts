@@ -12,7 +12,10 @@ export interface Layout {
   readonly ownsMetadata: boolean
 }
 
-const metadata = ["HEAD", "config", "index", "objects", "refs", "commondir", "gitdir", "worktrees"]
+const metadata = [
+  "HEAD config config.worktree index objects refs packed-refs logs shallow commondir gitdir worktrees",
+  "info info/grafts objects/info objects/info/alternates",
+].flatMap((names) => names.split(" "))
 
 export const entryAt = (path: string): Stats | undefined => {
   try {
