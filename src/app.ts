@@ -6,6 +6,7 @@ import { resolve } from "node:path"
 import * as LocalActors from "../layers/actors/local.ts"
 import * as LocalEvents from "../layers/actors/SessionEvents.ts"
 import * as NobodyToAsk from "../layers/Approvals.ts"
+import * as Sealer from "../layers/audit/sealer.ts"
 import * as HomeSigner from "../layers/audit/Signer.ts"
 import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
 import * as BriefingSources from "../layers/briefing/Briefing.ts"
@@ -27,6 +28,7 @@ import { Actors } from "../services/Actors.ts"
 import { Agent } from "../services/Agent.ts"
 import { AgentConfig } from "../services/AgentConfig.ts"
 import { Approvals } from "../services/Approvals.ts"
+import { Audit } from "../services/Audit.ts"
 import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
@@ -85,7 +87,9 @@ const storage = ({ home, config = {} }: Settings) =>
     add(Database, Sqlite.layer),
     add(LockFiles.Presence, LockFiles.layer),
     add(HomeSigner.Signer, HomeSigner.layer),
+    (below) => Layer.provideMerge(Sealer.layer, below),
     add(Journal, SqlJournal.layer),
+    addLazily(Audit, () => import("../layers/audit/Audit.ts")),
     addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
   )

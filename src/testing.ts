@@ -1,5 +1,6 @@
 export { mockAgentConfig } from "../layers/testing/AgentConfig.ts"
 export { mockApprovals } from "../layers/testing/Approvals.ts"
+export { mockAudit, type SeededCall } from "../layers/testing/Audit.ts"
 export { mockConfigGeneration } from "../layers/testing/ConfigGeneration.ts"
 export { mockFiles } from "../layers/testing/Files.ts"
 export {

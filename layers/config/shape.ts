@@ -1,4 +1,5 @@
 import * as JSONSchema from "effect/JSONSchema"
+import * as SchemaAST from "effect/SchemaAST"
 import type { Key } from "./keys.ts"
 import { sections } from "./sections.gen.ts"
 
@@ -20,7 +21,7 @@ const sectionShape = (name: string): Shape | undefined => {
   const definitions: Record<string, JSONSchema.JsonSchema7> = {}
   const inline = (_: string, value: { readonly $ref?: string } | null) =>
     value?.$ref === undefined ? value : { ...definitions[value.$ref.replace(/.*\//, "")], ...value }
-  return JSON.parse(JSON.stringify(JSONSchema.fromAST(ast, { definitions }), inline))
+  return JSON.parse(JSON.stringify(JSONSchema.fromAST(SchemaAST.typeAST(ast), { definitions }), inline))
 }
 
 export const alternativesOf = (shape: Shape): ReadonlyArray<Shape> => shape.anyOf?.flatMap(alternativesOf) ?? [shape]

@@ -21,4 +21,10 @@ export const journalTables: Migrations = [
     ) WITHOUT ROWID`,
     "CREATE INDEX letters_unread ON letters (session, seq) WHERE body IS NOT NULL",
   ],
+  [
+    "CREATE TABLE seals (seq INTEGER PRIMARY KEY, body TEXT NOT NULL)",
+    // The sessions that have gained receipts since the last seal.
+    "CREATE TABLE unsealed (session TEXT PRIMARY KEY) WITHOUT ROWID",
+    "INSERT INTO unsealed SELECT DISTINCT session FROM receipts",
+  ],
 ]

@@ -49,6 +49,7 @@ export const makeSessionLog = (
     }
     for (const row of batch.events) yield* query("INSERT INTO events VALUES (?, ?, ?)", row)
     for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
+    if (batch.receipts.length > 0) yield* query("INSERT INTO unsealed VALUES (?) ON CONFLICT DO NOTHING", [id])
     for (const [sql, params] of batch.consequences) yield* query(sql, params)
     if (batch.endsTurn) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [now(), id])
   })

@@ -15,4 +15,5 @@ export const commands: Readonly<Record<string, Entry>> = {
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
   config: { summary: "Read, change and check the config", load: () => import("./commands/config.ts") },
   secrets: { summary: "Store keys and passwords encrypted", load: () => import("./commands/secrets.ts") },
+  audit: { summary: "Search, verify and export the receipts of calls", load: () => import("./commands/audit.ts") },
 }
