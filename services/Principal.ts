@@ -18,6 +18,8 @@ export const Principal = Schema.Struct({
   workspace: Schema.optional(Schema.String),
   /** The agent profile in the config whose limits apply. */
   agent: Schema.optional(Schema.String),
+  /** A private plane of memories and knowledge, apart from the usual one of this owner and audience. */
+  plane: Schema.optional(Schema.String),
   catalog: Schema.optional(Schema.Literal(...catalogs)),
   /** Whether approval prompts go to a person, are answered yes in advance, or are denied because nobody is there. */
   approvals: Schema.Literal("ask", "yes", "unattended"),

@@ -39,6 +39,8 @@ import { Git } from "../services/Git.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Journal } from "../services/Journal.ts"
+import { Memory } from "../services/Memory.ts"
+import { MemoryPlane } from "../services/MemoryPlane.ts"
 import { Models } from "../services/Models.ts"
 import { Pages } from "../services/Pages.ts"
 import { Policy } from "../services/Policy.ts"
@@ -122,6 +124,8 @@ const services = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
+    addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
+    addLazily(Memory, () => import("../layers/memory/Memory.ts")),
   )
 
 export type Services = Layer.Layer.Success<ReturnType<typeof services>>

@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { MemoryError, type MemoryFilter, MemoryPlane } from "../../services/MemoryPlane.ts"
+import type { Plane } from "../search/planes.ts"
+import { Database, type Query } from "../stores/Database.ts"
+import { recall } from "./recall.ts"
+import { columns, entryOf, filterOf, type MemoryRow, memoryTables, planes } from "./tables.ts"
+import { changed, currentWriter, rowNamed, upsert, type Writer } from "./writes.ts"
+
+const within = (plane: Plane, filter: MemoryFilter) => {
+  const { sql = "TRUE", values = [] } = filterOf(filter) ?? {}
+  return { sql: `position BETWEEN ? AND ? AND ${sql}`, values: [plane.first, plane.last, ...values] }
+}
+
+export const makeMemoryPlane = (database: Database["Type"]): MemoryPlane["Type"] => {
+  const store = database.store("memory", memoryTables)
+  const write = <A, E>(transaction: (query: Query, plane: Plane, writer: Writer) => Effect.Effect<A, E>) =>
+    Effect.flatMap(currentWriter, (writer) =>
+      store.write((query) =>
+        Effect.flatMap(planes.find(query, writer.planeName), (plane) => transaction(query, plane, writer)),
+      ),
+    )
+
+  return {
+    store: (memories) => write((query, _, writer) => Effect.forEach(memories, (each) => upsert(query, writer, each))),
+    recall: (request) => recall(store.read, request),
+    get: Effect.fnUntraced(function* (name) {
+      const row = yield* rowNamed(store.read, yield* planes.current(store.read), name)
+      return row && entryOf(row)
+    }),
+    update: (name, change) =>
+      write(
+        Effect.fnUntraced(function* (query, plane, writer) {
+          const row = yield* rowNamed(query, plane, name)
+          if (!row) return yield* new MemoryError({ message: `There is no memory with the key or id "${name}".` })
+          const content = yield* changed(row.content, change)
+          const { replaced: _, ...entry } = yield* upsert(query, writer, { key: row.key, content })
+          return entry
+        }),
+      ),
+    forget: (name) =>
+      write(
+        Effect.fnUntraced(function* (query, plane) {
+          const row = yield* rowNamed(query, plane, name)
+          if (row) yield* query("DELETE FROM memories WHERE position = ?", [row.position])
+          return row && entryOf(row)
+        }),
+      ),
+    export: Effect.fnUntraced(function* (filter) {
+      const { sql, values } = within(yield* planes.current(store.read), filter)
+      const rows = yield* store.read<MemoryRow>(`SELECT ${columns} FROM memories WHERE ${sql} ORDER BY position`, values)
+      return rows.map(entryOf)
+    }),
+    purge: (filter) =>
+      write((query, plane) => {
+        const { sql, values } = within(plane, filter)
+        return Effect.map(query(`DELETE FROM memories WHERE ${sql} RETURNING position`, values), (rows) => rows.length)
+      }),
+  }
+}
+
+export const layer: Layer.Layer<MemoryPlane, never, Database> = Layer.effect(
+  MemoryPlane,
+  Effect.map(Database, makeMemoryPlane),
+)

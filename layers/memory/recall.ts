@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import { MemoryError, type Recalled, type RecallRequest } from "../../services/MemoryPlane.ts"
+import type { StoreError } from "../../services/StoreError.ts"
+import type { Scope } from "../search/candidates.ts"
+import { dialect } from "../search/dialect.ts"
+import { emptyPlane } from "../search/planes.ts"
+import { type Ranked, search } from "../search/search.ts"
+import { indexTerms } from "../search/terms.ts"
+import type { Query } from "../stores/Database.ts"
+import { columns, entryOf, filterOf, type MemoryRow, planes } from "./tables.ts"
+
+/** With `text`, only those that hold it letter for letter. */
+const latest = ({ query, plane, filter }: Scope, limit: number, text = "") =>
+  query<MemoryRow>(
+    `SELECT ${columns} FROM memories WHERE plane = ? AND ${filter?.sql ?? "TRUE"}
+     AND key || ' ' || content LIKE ? ESCAPE '\\' ORDER BY updated_at DESC, position DESC LIMIT ?`,
+    [plane.first, ...(filter?.values ?? []), `%${text.replaceAll(/[\\%_]/g, "\\$&")}%`, limit],
+  ).pipe(Effect.map((rows) => rows.map(entryOf)))
+
+const entriesAt = Effect.fnUntraced(function* ({ query }: Scope, ranked: ReadonlyArray<Ranked>) {
+  const rows = yield* query<MemoryRow>(`SELECT ${columns} FROM memories WHERE ${dialect.among("position")}`, [
+    JSON.stringify(ranked.map(({ position }) => position)),
+  ])
+  const byPosition = new Map(rows.map((row) => [row.position, entryOf(row)]))
+  return ranked.flatMap(({ position, score }) => {
+    const entry = byPosition.get(position)
+    return entry ? [{ ...entry, score }] : []
+  })
+})
+
+export const recall = Effect.fnUntraced(function* (
+  query: Query,
+  request: RecallRequest,
+): Effect.fn.Return<Recalled, MemoryError | StoreError> {
+  const { limit, since = -Infinity, until = Infinity } = request
+  if (since > until) return yield* new MemoryError({ message: "since must not be later than until." })
+  const plane = yield* planes.current(query)
+  if (plane === emptyPlane) return { memories: [] }
+  const scope = { query, table: "memories", plane, filter: filterOf(request) }
+  const text = request.query?.trim().slice(0, 2000) ?? ""
+  if (text === "" || text === "*") return { memories: yield* latest(scope, limit) }
+  if (indexTerms(text).length === 0) return { memories: yield* latest(scope, limit, text) }
+  return { memories: yield* entriesAt(scope, yield* search(scope, text, limit)) }
+})

@@ -1,0 +1,82 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { currentCaller } from "../../services/Caller.ts"
+import { newId } from "../../services/Id.ts"
+import { type MemoryChange, MemoryError, type NewMemory } from "../../services/MemoryPlane.ts"
+import { callersPlaneName, type Plane } from "../search/planes.ts"
+import { termsColumn } from "../search/search.ts"
+import type { Query } from "../stores/Database.ts"
+import { columns, type MemoryRow, planes } from "./tables.ts"
+
+const longest = { key: 1000, content: 200_000, category: 200, namespace: 200 } as const
+
+/** A transaction runs in the store's fiber, so it is told beforehand whom it writes for. */
+export const currentWriter = Effect.all({
+  planeName: callersPlaneName,
+  session: Effect.map(currentCaller, ({ log }) => log.id),
+  now: Clock.currentTimeMillis,
+})
+export type Writer = Effect.Effect.Success<typeof currentWriter>
+
+/** The same key, however a keyboard composed it. */
+const tidyKey = (key: string) => key.trim().normalize()
+
+const check = (memory: NewMemory) => {
+  for (const field of ["key", "content", "category", "namespace"] as const) {
+    const value = memory[field]
+    if (value?.trim() === "") return new MemoryError({ message: `A memory's ${field} cannot be empty.` })
+    if ((value?.length ?? 0) > longest[field]) {
+      return new MemoryError({ message: `A memory's ${field} is limited to ${longest[field]} characters.` })
+    }
+  }
+  return Effect.void
+}
+
+const rowBy = (query: Query, plane: Plane, column: "key" | "id", value: string) =>
+  query<MemoryRow>(`SELECT ${columns} FROM memories WHERE plane = ? AND ${column} = ?`, [plane.first, value]).pipe(
+    Effect.map(([row]) => row),
+  )
+
+export const rowNamed = Effect.fnUntraced(function* (query: Query, plane: Plane, name: string) {
+  return (yield* rowBy(query, plane, "key", tidyKey(name))) ?? (yield* rowBy(query, plane, "id", name.trim()))
+})
+
+/** What is rewritten moves to a new position, among what was saved with it. */
+export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer, memory: NewMemory) {
+  yield* check(memory)
+  const { planeName, session, now } = writer
+  const key = tidyKey(memory.key)
+  const { plane, position } = yield* planes.nextPosition(query, planeName)
+  const old = yield* rowBy(query, plane, "key", key)
+  if (old) yield* query("DELETE FROM memories WHERE position = ?", [old.position])
+  const {
+    content,
+    category = old?.category ?? "core",
+    namespace = old?.namespace ?? "default",
+  } = memory
+  const { id = newId("mem"), createdAt = now } = old ?? {}
+  yield* query("INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [
+    position,
+    plane.first,
+    id,
+    key,
+    category,
+    namespace,
+    session,
+    createdAt,
+    now,
+    termsColumn(key, content),
+    content,
+  ])
+  return { id, key, content, category, namespace, session, createdAt, updatedAt: now, replaced: old !== undefined }
+})
+
+export const changed = (content: string, change: MemoryChange): Effect.Effect<string, MemoryError> => {
+  if ("content" in change) return Effect.succeed(change.content)
+  const parts = content.split(change.oldText)
+  return parts.length === 2
+    ? Effect.succeed(parts.join(change.newText))
+    : new MemoryError({
+        message: `The text to replace occurs ${parts.length - 1} times in that memory, and must occur once.`,
+      })
+}
