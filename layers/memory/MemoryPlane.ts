@@ -48,7 +48,10 @@ export const makeMemoryPlane = (database: Database["Type"]): MemoryPlane["Type"]
       ),
     export: Effect.fnUntraced(function* (filter) {
       const { sql, values } = within(yield* planes.current(store.read), filter)
-      const rows = yield* store.read<MemoryRow>(`SELECT ${columns} FROM memories WHERE ${sql} ORDER BY position`, values)
+      const rows = yield* store.read<MemoryRow>(
+        `SELECT ${columns} FROM memories WHERE ${sql} ORDER BY position`,
+        values,
+      )
       return rows.map(entryOf)
     }),
     purge: (filter) =>

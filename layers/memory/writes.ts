@@ -49,11 +49,7 @@ export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer,
   const { plane, position } = yield* planes.nextPosition(query, planeName)
   const old = yield* rowBy(query, plane, "key", key)
   if (old) yield* query("DELETE FROM memories WHERE position = ?", [old.position])
-  const {
-    content,
-    category = old?.category ?? "core",
-    namespace = old?.namespace ?? "default",
-  } = memory
+  const { content, category = old?.category ?? "core", namespace = old?.namespace ?? "default" } = memory
   const { id = newId("mem"), createdAt = now } = old ?? {}
   yield* query("INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [
     position,

@@ -6,7 +6,8 @@ const spacedWord = String.raw`(?:(?![${unspaced}])[\p{L}\p{N}\p{M}])+(?:\+\+|#(?
 const token = new RegExp(String.raw`(${unspacedRun})|${spacedWord}|\p{Extended_Pictographic}|\p{RI}{2}`, "gu")
 
 /** Marks that people leave out when they type. Those of Indic scripts and kana make other words, and stay. */
-const optionalMarks = /[\u0300-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f]|\u0640|\p{Default_Ignorable_Code_Point}/gu
+const optionalMarks =
+  /[\u0300-\u036f]|[\u0591-\u05bd\u05c1\u05c2]|[\u064b-\u065f]|\u0640|\p{Default_Ignorable_Code_Point}/gu
 const plainLetters = new Map(Object.entries({ ß: "ss", ς: "σ", ı: "i", ø: "o", ł: "l", đ: "d", æ: "ae", œ: "oe" }))
 const longestTerm = 64
 

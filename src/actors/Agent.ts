@@ -34,6 +34,7 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       workspace: workspace === undefined ? undefined : absolute(workspace),
       agent: as.agent ?? defaults.agent,
       catalog: as.catalog ?? defaults.catalog,
+      plane: as.plane ?? defaults.plane,
       approvals: as.approvals ?? defaults.approvals ?? "ask",
       onlyTools: as.onlyTools ?? defaults.onlyTools,
       searchPath: as.searchPath ?? defaults.searchPath,

@@ -9,9 +9,12 @@ export default Tool.make({
   name: "memory_purge",
   description: "Delete every memory of a namespace or a session. With both, only those that match both.",
   input: Schema.Struct({ namespace: Schema.optional(Text), session_id: Schema.optional(Text) }).pipe(
-    Schema.filter(({ namespace, session_id }) => (namespace ?? session_id) !== undefined || "Give namespace or session_id", {
-      jsonSchema: {},
-    }),
+    Schema.filter(
+      ({ namespace, session_id }) => (namespace ?? session_id) !== undefined || "Give namespace or session_id",
+      {
+        jsonSchema: {},
+      },
+    ),
   ),
   needs: [MemoryPlane],
   gates,
