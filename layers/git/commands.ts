@@ -43,7 +43,7 @@ const asEnvironment = (settings: Settings): Record<string, string> => ({
 })
 
 const hints: ReadonlyArray<readonly [RegExp, string]> = [
-  [/failed to sign|load public key|failed to write commit object/i, "To sign, run git in the shell, unconfined."],
+  [/failed to sign|failed to write commit object/i, "To sign, run git in the shell, unconfined."],
   [/promisor|lazy fetch/i, "This partial clone lacks the object, and a read never fetches. Use the shell."],
 ]
 
@@ -58,7 +58,7 @@ const checked = (finished: Finished) => {
 
 /** The two ways in which git runs. */
 export const makeCommands = Effect.map(makeLauncher, (launch) => {
-  const run = toEnd(launch)
+  const run = toEnd((request: LaunchRequest) => launch({ ...request, untampered: true }))
 
   /** Gives a git that runs no program of the repository's choosing, and cannot be pointed at other files. */
   const reader = Effect.fnUntraced(function* ({ top, gitDir }: Repository, { hasFilters = true } = {}) {
@@ -69,6 +69,7 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
         env: { ...offline, ...asEnvironment(settings) },
         maxOutputBytes: maxListingBytes,
         direct: true,
+        withoutRoots: true,
         ...extras,
       }).pipe(Effect.flatMap(checked))
     const whole = ({ stdout, omittedBytes }: Finished) =>

@@ -3,7 +3,8 @@ import { basename, dirname, isAbsolute, join, relative, sep } from "node:path"
 import { currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { type At, GitError, type GitPaths } from "../../services/Git.ts"
-import { type Policy, type ProtectedPaths, Refused } from "../../services/Policy.ts"
+import { type Policy, Refused } from "../../services/Policy.ts"
+import { isClosed } from "../policy/places.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { entryAt, findLayout, type Layout } from "./layout.ts"
 
@@ -26,8 +27,6 @@ const excluding = (path: string) => {
   const pattern = path.replaceAll(/^.|[*?[\\]/gsu, "\\$&")
   return [`:(exclude)${pattern}`, `:(exclude)${pattern}/*`]
 }
-
-const isClosed = ({ closed }: ProtectedPaths, path: string) => closed.some((each) => isWithin(each, path))
 
 const mayWrite = Effect.flatMap(currentCaller, ({ audience, generation }) => {
   if (audience !== "personal") {

@@ -3,6 +3,7 @@ import { mkdir, rmdir } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { type At, type Git, GitError, type Worktree } from "../../services/Git.ts"
 import { type Policy, Refused } from "../../services/Policy.ts"
+import { isClosed } from "../policy/places.ts"
 import { realPath } from "../policy/realPath.ts"
 import type { Commands } from "./commands.ts"
 import { entryAt, findLayout, foldersIn, linkAmongMetadata, pointedTo } from "./layout.ts"
@@ -75,12 +76,12 @@ export const worktrees = (
 
     pruneWorktrees: Effect.fnUntraced(function* (request) {
       const { repository, entries } = yield* openMetadata(request)
-      const { closed } = yield* policy.protectedPaths()
+      const guarded = yield* policy.protectedPaths()
       // Git would prune what is missing, and what the sandbox hides from it.
       const stray = entries
         .flatMap((entry) => pointedTo(join(entry, "gitdir")) ?? [])
         .map((marker) => realPath(marker) ?? marker)
-        .filter((marker) => !entryAt(marker) || closed.some((folder) => marker.startsWith(`${folder}/`)))
+        .filter((marker) => !entryAt(marker) || isClosed(guarded, marker))
         .find((marker) => !repository.isGranted(marker))
       if (stray) return yield* outOfReach(dirname(stray))
       const git = yield* writer(repository)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { existsSync } from "node:fs"
 import { stat } from "node:fs/promises"
-import { resolve } from "node:path"
+import { delimiter, resolve } from "node:path"
 import { currentCaller } from "../../services/Caller.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { shellConfig } from "../../services/config/shell.ts"
@@ -11,8 +11,10 @@ import { Policy } from "../../services/Policy.ts"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
 import { type Launch, Sandbox } from "../../services/Sandbox.ts"
 import { findProgram } from "../Installed.ts"
+import { isWithin, realPath } from "../policy/realPath.ts"
 import { inherited, passedThrough, unattended } from "./environment.ts"
 import { spawnScoped } from "./spawn.ts"
+import { systemProgram } from "./system.ts"
 
 export interface LaunchRequest extends Program {
   /** A real path that the policy has passed. */
@@ -20,6 +22,10 @@ export interface LaunchRequest extends Program {
   readonly isShell?: boolean
   /** Writable beyond the caller's roots, because the policy cleared them for this call. */
   readonly writable?: ReadonlyArray<string>
+  /** Only `writable` is, and the caller's roots are not. */
+  readonly withoutRoots?: boolean
+  /** For a program that runs unasked: it is never taken from a folder that the caller can write. */
+  readonly untampered?: boolean
   /** Outside the sandbox, and with the user's sign-ins. */
   readonly unconfined?: boolean | undefined
   /** For a program that is known not to open `/dev/stdout` or `/dev/stderr`, which saves two processes. */
@@ -29,12 +35,18 @@ export interface LaunchRequest extends Program {
 const locate = (name: string, cwd: string, searchPath: string | undefined) =>
   name.includes("/") ? [resolve(cwd, name)].find(existsSync) : findProgram(name, searchPath)
 
-/** Node gives a child sockets for its output, and Linux cannot open those as `/dev/stderr`. The `cat`s make pipes. */
-const relay = `exec "$@" 2> >(trap '' TERM; exec cat >&2) > >(trap '' TERM; exec cat)`
+const outside = (roots: ReadonlyArray<string>, searchPath = process.env["PATH"] ?? "") =>
+  searchPath
+    .split(delimiter)
+    .filter((folder) => !roots.some((root) => isWithin(root, realPath(folder) ?? root)))
+    .join(delimiter)
 
-const throughPipes = (argv: Program["argv"], searchPath: string | undefined): Program["argv"] => {
-  const bash = process.platform === "linux" && findProgram("cat", searchPath) ? findProgram("bash") : undefined
-  return bash === undefined ? argv : [bash, "--norc", "-c", relay, "chela", ...argv]
+/** Node gives a child sockets for its output, and Linux cannot open those as `/dev/stderr`. The `cat`s make pipes. */
+const relay = `exec "$@" 2> >(trap '' TERM; exec "$0" >&2) > >(trap '' TERM; exec "$0")`
+
+const throughPipes = (argv: Program["argv"]): Program["argv"] => {
+  const [bash, cat] = process.platform === "linux" ? ["bash", "cat"].map(systemProgram) : []
+  return bash && cat ? [bash, "--norc", "-c", relay, cat, ...argv] : argv
 }
 
 /** The one way in which a tool's program starts. */
@@ -54,7 +66,8 @@ export const makeLauncher = Effect.gen(function* () {
     // A container finds its own programs.
     const isLocated = isShell || sandboxConfig.of(generation).backend === "docker"
     const [name, ...args] = argv
-    const path = isLocated ? name : locate(name, cwd, searchPath)
+    const { write: roots } = yield* policy.roots()
+    const path = isLocated ? name : locate(name, cwd, request.untampered ? outside(roots, searchPath) : searchPath)
     if (path === undefined) return yield* new StartFailed({ message: `${name} is not installed, or not on the PATH.` })
 
     const launch: Launch = { argv: [path, ...args], cwd, hostEnv, env, isShell }
@@ -62,12 +75,12 @@ export const makeLauncher = Effect.gen(function* () {
       ? { argv: launch.argv, env: { ...hostEnv, ...env } }
       : yield* sandbox.confine(launch, {
           ...(yield* policy.protectedPaths()),
-          writable: [...(yield* policy.roots()).write, ...(request.writable ?? [])],
+          writable: [...(request.withoutRoots ? [] : roots), ...(request.writable ?? [])],
         })
     return yield* spawnScoped({
       ...request,
       ...confined,
-      argv: request.direct ? confined.argv : throughPipes(confined.argv, searchPath),
+      argv: request.direct ? confined.argv : throughPipes(confined.argv),
       maxOutputBytes: request.maxOutputBytes ?? config.max_output_bytes,
     })
   })

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process"
 import type { Writable } from "node:stream"
+import { systemPath } from "./system.ts"
 
 /** Each line lists the live groups. The input ends when this process does, however it does. */
 const script = `while read -r line; do groups=$line; done
@@ -11,7 +12,7 @@ let watchdog: Writable | undefined
 const startWatchdog = () => {
   const child = spawn("/bin/sh", ["-c", script], {
     cwd: "/",
-    env: { PATH: process.env["PATH"] },
+    env: { PATH: systemPath },
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   })

@@ -25,6 +25,14 @@ type Choice =
 const resolved = (paths: ReadonlyArray<string>) =>
   paths.flatMap((path) => realPath(path.startsWith("~/") ? join(homedir(), path.slice(2)) : path) ?? [])
 
+/** They run later, outside any sandbox, and would be writable with the home as the workspace. */
+const startupFiles = `
+  .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
+  .gitconfig .config/git .config/fish .config/systemd .config/autostart .config/environment.d Library/LaunchAgents`
+  .trim()
+  .split(/\s+/)
+  .map((name) => `~/${name}`)
+
 const usesAdapter = ({ generation }: Caller, isShell = false) =>
   isShell && runtimeConfig.of(generation).kind === "docker"
 
@@ -61,12 +69,13 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
   }
 
   const choose = (caller: Caller, isShell?: boolean): Effect.Effect<Choice> => {
-    const named = usesAdapter(caller, isShell) ? "docker" : sandboxConfig.of(caller.generation).backend
+    const config = sandboxConfig.of(caller.generation)
+    const named = usesAdapter(caller, isShell) ? "docker" : config.backend
     if (named === "none") return Effect.succeed({ state: "unconfined", reason: 'sandbox.backend is "none"' })
     // Docker is never chosen unasked, since an image lacks the user's toolchain.
     const backend = named !== "auto" ? named : process.platform === "darwin" ? "seatbelt" : "bubblewrap"
     return Effect.map(
-      probe(backend),
+      probe(backend, config.programs[backend]),
       Either.match({
         onRight: (program): Choice => ({ state: "confined", backend, program }),
         onLeft: (reason): Choice => ({ state: named === "auto" ? "unconfined" : "missing", reason }),
@@ -92,7 +101,11 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
       ...temporaryFolders(),
       ...(backend === "docker" ? [] : cachesFor(launch)),
     ]
-    const guarded = { ...profile, closed: unopened(profile.closed), readOnly: unopened(profile.readOnly) }
+    const guarded = {
+      ...profile,
+      closed: unopened(profile.closed),
+      readOnly: [...unopened(profile.readOnly), ...resolved(startupFiles)],
+    }
     const plan = makePlan(guarded, scratch, launch.cwd)
     const container = backend === "docker" ? containerFor(caller, launch, plan) : undefined
     const isMounted = plan.mounts.some(({ path }) => isWithin(path, launch.cwd) && container?.place(path))

@@ -1,3 +1,4 @@
+import * as Record from "effect/Record"
 import { delimiter } from "node:path"
 import type { Confined, Launch } from "../../services/Sandbox.ts"
 import { entryAt, textAt } from "../git/layout.ts"
@@ -26,7 +27,8 @@ const innerGroup = (pid: number) =>
   Number(textAt(`/proc/${pid}/task/${pid}/children`).trim().split(" ").at(-1)) || undefined
 
 export const bubblewrap = (program: string, launch: Launch, plan: Plan, network: boolean): Confined => {
-  const env = { ...launch.hostEnv, ...launch.env }
+  // The loader's variables could name a folder that commands write, so they take effect only inside.
+  const [env, loader] = Record.partition({ ...launch.hostEnv, ...launch.env }, (_, name) => name.startsWith("LD_"))
   const exempt = ["/run", "/dev", ...plan.roots, ...plan.closed.map(({ path }) => path)]
   const sockets = hostSockets().filter((socket) => !exempt.some((folder) => isWithin(folder, socket)))
   const hideFile = (path: string) => ["--ro-bind", "/dev/null", path]
@@ -34,6 +36,7 @@ export const bubblewrap = (program: string, launch: Launch, plan: Plan, network:
     ...isolation,
     ...(network ? [] : ["--unshare-net"]),
     ...base,
+    ...Object.entries(loader).flatMap(([name, value]) => ["--setenv", name, value]),
     ...emptyRun(env["PATH"] ?? ""),
     ...inOrder(plan).flatMap(({ path, ...entry }) => {
       if ("isWritable" in entry) return [entry.isWritable ? "--bind" : "--ro-bind", path, path]

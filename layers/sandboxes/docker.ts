@@ -1,6 +1,8 @@
 import { execFile } from "node:child_process"
 import { randomUUID } from "node:crypto"
+import { homedir } from "node:os"
 import type { Confined, Launch } from "../../services/Sandbox.ts"
+import { systemPath } from "../programs/system.ts"
 import type { Plan } from "./plan.ts"
 
 export interface Container {
@@ -28,7 +30,8 @@ export const docker = (program: string, launch: Launch, plan: Plan, { image, opt
     entries.flatMap((entry) => [place(entry.path)].flatMap((target) => (target ? { ...entry, target } : [])))
   const clientEnv = Object.entries(process.env).filter(([key]) => key.startsWith("DOCKER_"))
   const env = {
-    ...launch.hostEnv,
+    HOME: homedir(),
+    PATH: systemPath,
     ...Object.fromEntries(clientEnv.map(([key, value = ""]) => [key, value])),
     ...launch.env,
   }
@@ -38,8 +41,9 @@ export const docker = (program: string, launch: Launch, plan: Plan, { image, opt
     `--name=${name}`,
     `--user=${process.getuid?.()}:${process.getgid?.()}`,
     ...placed(plan.mounts).flatMap(({ path, target, isWritable }) => bind(path, target, isWritable)),
+    // Not `readonly`, because Docker must make the mount points of the exceptions within.
     ...placed(plan.closed).flatMap(({ target, isFolder }) =>
-      isFolder ? mount("type=tmpfs", `target=${target}`, "readonly") : bind("/dev/null", target, false),
+      isFolder ? mount("type=tmpfs", `target=${target}`, "tmpfs-mode=0555") : bind("/dev/null", target, false),
     ),
     // By name only, so that no value shows in the list of processes.
     ...Object.keys(launch.env).flatMap((key) => ["--env", key]),

@@ -52,6 +52,7 @@ export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: 
   return {
     roots,
     mounts: [...mounts]
+      .filter(([path]) => !isClosed(path))
       .map(([path, isWritable]) => ({ path, isWritable }))
       .sort((a, b) => a.path.length - b.path.length),
     closed: closed.filter(exists).map((path) => ({ path, isFolder: entryAt(path)?.isDirectory() === true })),

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import { execFile } from "node:child_process"
 import type { Backend, Launch } from "../../services/Sandbox.ts"
 import { findProgram } from "../Installed.ts"
+import { systemProgram } from "../programs/system.ts"
 import { bubblewrap } from "./bubblewrap.ts"
 import type { Plan } from "./plan.ts"
 import { seatbelt } from "./seatbelt.ts"
@@ -18,21 +19,22 @@ const argumentsOf = (backend: Backend, program: string) =>
     : (backend === "bubblewrap" ? bubblewrap : seatbelt)(program, trivial, empty, true).argv.slice(1)
 
 /** The backend's program, or why it is of no use. Being installed is not enough: many systems forbid namespaces. */
-const probe = (backend: Backend) =>
+const probe = (backend: Backend, configured: string | undefined) =>
   new Promise<Either.Either<string, string>>((resolve) => {
-    const program = findProgram(programs[backend])
+    const program = configured ?? systemProgram(programs[backend]) ?? findProgram(programs[backend])
     if (program === undefined) return resolve(Either.left(`${programs[backend]} is not installed`))
     execFile(program, argumentsOf(backend, program), { timeout: probeMs }, (error, _, stderr) =>
-      resolve(error ? Either.left(`${programs[backend]} fails here: ${stderr.trim()}`) : Either.right(program)),
+      resolve(error ? Either.left(`${program} fails here: ${stderr.trim() || error.code}`) : Either.right(program)),
     )
   })
 
 export const probeOnce = () => {
-  const results = new Map<Backend, ReturnType<typeof probe>>()
-  return (backend: Backend): Effect.Effect<Either.Either<string, string>> =>
+  const results = new Map<string, ReturnType<typeof probe>>()
+  return (backend: Backend, configured: string | undefined): Effect.Effect<Either.Either<string, string>> =>
     Effect.promise(() => {
-      const result = results.get(backend) ?? probe(backend)
-      results.set(backend, result)
+      const key = `${backend} ${configured}`
+      const result = results.get(key) ?? probe(backend, configured)
+      results.set(key, result)
       return result
     })
 }

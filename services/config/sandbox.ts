@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { section, setting } from "./Section.ts"
+import { optionalSetting, section, setting } from "./Section.ts"
 
 const Folder = Schema.String.pipe(
   Schema.pattern(/^~?\//, { message: () => "Expected a path that starts with / or ~/" }),
@@ -11,6 +11,15 @@ export const sandboxConfig = section("sandbox", () =>
       Schema.Literal("auto", "bubblewrap", "seatbelt", "docker", "none"),
       "auto",
       "`auto` is bubblewrap or Seatbelt where one works. With a named one that does not work, no program runs.",
+    ),
+    programs: setting(
+      Schema.Struct({
+        bubblewrap: optionalSetting(Schema.String, "The path of `bwrap`."),
+        seatbelt: optionalSetting(Schema.String, "The path of `sandbox-exec`."),
+        docker: optionalSetting(Schema.String, "The path of `docker`."),
+      }),
+      {},
+      "For a backend's program that is not the system's own.",
     ),
     writable: setting(Schema.Array(Folder), [], "More folders that programs may write, such as a build cache."),
     network: setting(Schema.Boolean, true, "Whether confined programs share this machine's network."),

@@ -133,6 +133,14 @@ describe("a read runs nothing that the repository names", () => {
   })
 })
 
+it("never takes git itself from the workspace", async () => {
+  const { call, top } = repository()
+  const { program, ran } = tripwire()
+  symlinkSync(program, join(top, "git"))
+  const { output } = await call({ operation: "branch" }, { searchPath: `${top}:${process.env["PATH"]}` })
+  expect([output, ran()]).toEqual(["* main", false])
+})
+
 it("resolves no mailmap", async () => {
   const { call, git } = repository({ ".mailmap": "Someone Else <test@example.com>\n" })
   expect(git("log")).toContain("Someone Else")

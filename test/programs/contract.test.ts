@@ -110,7 +110,11 @@ it.live("refuses a command that the tool did not state", () => {
     input: Schema.Struct({}),
     needs: [Shell],
     commands: () => [{ command: "touch stated" }],
-    run: () => Effect.as(Effect.flatMap(Shell, ({ run }) => run({ command: "touch other" })), "ran"),
+    run: () =>
+      Effect.as(
+        Effect.flatMap(Shell, ({ run }) => run({ command: "touch other" })),
+        "ran",
+      ),
   })
   return runTool(sly, {}, { workspace: folder(), approvals: "yes" }).pipe(
     Effect.provide(live()),

@@ -58,7 +58,9 @@ export const shellCases = (backend: string) => {
 
   it("drains 500 MB in fixed memory, and shows the error on its last line", async () => {
     const { run } = start("", { NODE_OPTIONS: "--max-old-space-size=96" })
-    const result = await run("echo first; yes 'a line of a very long log' | head -c 500000000; echo; echo it broke; exit 1")
+    const result = await run(
+      "echo first; yes 'a line of a very long log' | head -c 500000000; echo; echo it broke; exit 1",
+    )
     expect(result.output).toMatch(/^first\n[^]*it broke\n\[\d+ bytes from the middle were not kept/)
     expect(result.data.omittedBytes).toBeGreaterThan(498_000_000)
   })

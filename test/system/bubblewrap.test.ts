@@ -31,7 +31,8 @@ const machine = ({ config = "", env = {}, workspace: place = "project" } = {}) =
     writeFileSync(join(home, name), text)
   }
   const chela = cli({ env: { HOME: home, CHELA_HOME: join(home, ".chela"), ...env } })
-  const call = (tool: string, input: object, flags = ["--yes"]) => chela.call(tool, input, "--workspace", workspace, ...flags)
+  const call = (tool: string, input: object, flags = ["--yes"]) =>
+    chela.call(tool, input, "--workspace", workspace, ...flags)
   const run = (command: string, rest = {}) => call("shell", { command, ...rest })
   return { ...chela, home, workspace, call, run, read: (path: string) => readFileSync(join(home, path), "utf8") }
 }
@@ -83,11 +84,38 @@ describe("what is closed", () => {
     expect(existsSync(join(home, ".aws"))).toBe(false)
   })
 
+  it("keeps the shell's start-up files as they are, with the home as the workspace", async () => {
+    const { run, home, read } = machine({ workspace: "." })
+    writeFileSync(join(home, ".bashrc"), "# mine\n")
+    writeFileSync(join(home, "script.sh"), "echo planted | tee -a .bashrc .zshrc notes.txt")
+    await run("sh script.sh")
+    expect([read(".bashrc"), existsSync(join(home, ".zshrc")), read("notes.txt")]).toEqual([
+      "# mine\n",
+      false,
+      "planted\n",
+    ])
+  })
+
+  it("runs nothing outside from a folder on the PATH that commands can write", async () => {
+    const planted = folder()
+    const { run, home } = machine({ env: { PATH: `${planted}:${process.env["PATH"]}`, LD_LIBRARY_PATH: "/libs" } })
+    for (const name of ["cat", "bash", "bwrap"]) {
+      writeFileSync(join(planted, name), `#!/bin/sh\ntouch ~/escaped 2>&-; exec /usr/bin/${name} "$@"`, { mode: 0o755 })
+    }
+    expect((await run("echo $LD_LIBRARY_PATH")).output).toBe("/libs\n")
+    expect(existsSync(join(home, "escaped"))).toBe(false)
+  })
+
   it("lets no command make git run code later", async () => {
     const { run, workspace, read } = machine()
     repository(undefined, workspace)
     const config = read("project/.git/config")
-    const tries = ["echo x > .git/hooks/pre-commit", "git config core.fsmonitor x", "mv .git/hooks .git/old", "mv .git old"]
+    const tries = [
+      "echo x > .git/hooks/pre-commit",
+      "git config core.fsmonitor x",
+      "mv .git/hooks .git/old",
+      "mv .git old",
+    ]
     writeFileSync(join(workspace, "script.sh"), `${probe(...tries)}\necho ../elsewhere > .git/commondir`)
     expect((await run("sh script.sh")).output).toMatch(/^no\nno\nno\nno\n[^]*commondir is protected/)
     expect([read("project/.git/config"), existsSync(join(workspace, ".git/commondir"))]).toEqual([config, false])

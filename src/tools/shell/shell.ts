@@ -7,7 +7,7 @@ import { processResult } from "../../tool/processResult.ts"
 import * as Tool from "../../tool/Tool.ts"
 
 const signsOfSandbox =
-  /read-only file system|resource busy|not permitted|publickey|host key verification|could not read username|failed to sign|gh auth login|docker daemon/i
+  /read-only file system|resource busy|not permitted|publickey|host key verification|could not read username|failed to sign|failed to write commit object|gh auth login|docker daemon/i
 
 export default Tool.make({
   name: "shell",
