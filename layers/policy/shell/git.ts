@@ -73,4 +73,6 @@ export const isRashGit = (args: ReadonlyArray<string>): boolean =>
   /^(-|(restore|clean|filter-branch|config|bisect|submodule|difftool)$)/.test(args[0] ?? "") ||
   (args[0] === "stash" && /^(drop|clear)$/.test(args[1] ?? "")) ||
   (args[0] === "checkout" && args[1] !== "-b") ||
-  args.some((arg) => /^(-[a-z]*[fDx][a-z]*$|--(for|har|exe|upl|rece|del|mir|disc|ou|ext|op)|[+:]\S+$)/.test(arg))
+  args.some((arg) =>
+    /^(-[a-z]*[fD][a-z]*$|-[a-z]*[xO]|--(for|har|exe|upl|rece|del|mir|disc|ou|ext|op)|[+:]\S+$)/.test(arg),
+  )

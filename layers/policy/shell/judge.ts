@@ -78,7 +78,7 @@ const judgeStep = (given: Step, { places, rules, isConfined, isTrusted }: Settin
         (!/^(git|gh)$/.test(program) || folders.every(isTameRepository))))
   if (onlyReads) return aboutPaths
 
-  const phrase = phraseOf(step.env, step.argv, (word) => folders.some((cwd) => entryAt(`${cwd}/${word}`)))
+  const phrase = phraseOf(step.env, step.argv)
   const reason = phrase
     ? `Not yet granted: ${phrase.subject ?? shown(step)}`
     : `Part of "${shown(step)}" is only known when it runs.`

@@ -24,23 +24,19 @@ const spelled = (words: ReadonlyArray<string>) =>
   words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : JSON.stringify(word))).join(" ")
 
 /** How many words say what the command does, as opposed to what it works on. */
-const verbCount = (argv: ReadonlyArray<string>, isPath: (word: string) => boolean) => {
-  const [program = "", first = ""] = argv
+const verbCount = ([program = "", first = "-", second = "-"]: ReadonlyArray<string>) => {
   if (plainPrograms.has(program)) return 1
-  // An option before the verb may take a value, so the words up to the next option or path all count.
-  const firstOperand = argv.findIndex((word, index) => index > 0 && !word.startsWith("-"))
-  if (firstOperand === -1) return undefined
-  const most = firstOperand > 1 ? argv.length : takeTwoVerbs.has(program) || takeTwoVerbs.has(first) ? 3 : 2
-  let count = firstOperand + 1
-  while (count < most && /^[a-z][\w:-]*$/.test(argv[count] ?? "") && (most === 3 || !isPath(argv[count] ?? ""))) count++
-  return count < 3 && most === 3 ? undefined : count
+  if (first === "-m" || takeTwoVerbs.has(program) || takeTwoVerbs.has(first)) {
+    return (first === "-m" || !first.startsWith("-")) && !second.startsWith("-") ? 3 : undefined
+  }
+  // An option before the verb may take a value, so there is no telling where the verb is.
+  return first.startsWith("-") ? undefined : 2
 }
 
 /** The grants that would cover a command. Its variables are part of it, so a new value asks again. */
 export const phraseOf = (
   env: ReadonlyArray<Arg>,
   argv: ReadonlyArray<Arg>,
-  isPath: (word: string) => boolean,
 ): Pick<Want, "subject" | "coveredBy"> | undefined => {
   const isExactOnly = exactOnly.has(basename(argv[0] ?? "")) || argv.length === 0
   if (!isKnown(argv) || !isKnown(env)) return undefined
@@ -48,9 +44,9 @@ export const phraseOf = (
   if (isExactOnly) return { subject: exact, coveredBy: [exact] }
   if (basename(argv[0] ?? "") === "git" && isRashGit(argv.slice(1))) return { subject: undefined, coveredBy: [exact] }
   const starting = (count: number) => `${spelled([...env, ...argv.slice(0, count)])} *`
-  const count = verbCount(argv, isPath)
+  const count = verbCount(argv)
   return {
-    subject: count === undefined || count > longestPhrase ? exact : starting(count),
+    subject: count === undefined ? exact : starting(count),
     coveredBy: [exact, ...argv.slice(0, longestPhrase).map((_, index) => starting(index + 1))],
   }
 }
