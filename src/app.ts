@@ -24,6 +24,7 @@ import { Database } from "../layers/stores/Database.ts"
 import * as SqlJournal from "../layers/stores/Journal.ts"
 import * as LockFiles from "../layers/stores/Presence.ts"
 import * as Sqlite from "../layers/stores/sqlite.ts"
+import { Undo } from "../layers/undo/Undo.ts"
 import { Actors } from "../services/Actors.ts"
 import { Agent } from "../services/Agent.ts"
 import { AgentConfig } from "../services/AgentConfig.ts"
@@ -117,6 +118,7 @@ const kernel = (settings: Settings) =>
 /** Every service that tools can need. */
 const services = (settings: Settings) =>
   kernel(settings).pipe(
+    addLazily(Undo, () => import("../layers/undo/store.ts")),
     addLazily(Workspace, () => import("../layers/files/Workspace.ts")),
     addLazily(Files, () => import("../layers/files/Files.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),

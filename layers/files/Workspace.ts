@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { lstatSync, type Stats } from "node:fs"
 import { readdir, unlink } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { type PathClaim, Policy } from "../../services/Policy.ts"
-import { type FolderEntry, maxFileBytes, Workspace } from "../../services/Workspace.ts"
+import { FileError, type FolderEntry, maxFileBytes, Workspace } from "../../services/Workspace.ts"
+import { Undo } from "../undo/Undo.ts"
 import { attempt, chunksOf, existing, fileStatsOf, kindOf, type Place, readWhole, statsOf } from "./disk.ts"
 import { explain, wrongKind } from "./failures.ts"
 import { listingOf } from "./listing.ts"
@@ -19,6 +21,23 @@ const withSize = (folder: string, entry: FolderEntry): FolderEntry =>
 
 const make = Effect.gen(function* () {
   const policy = yield* Policy
+  const undo = Option.getOrUndefined(yield* Effect.serviceOption(Undo))
+
+  /** Keeps what is about to be replaced. A change that could not be taken back is not made. */
+  const keep = Effect.fnUntraced(function* (
+    place: Place,
+    old: Stats | undefined,
+    after?: Uint8Array,
+    read?: Uint8Array,
+  ) {
+    if (old) yield* attempt(place, async () => assertWritable(place, old))
+    if (!undo) return
+    const bytes = read ?? (old && old.size <= maxFileBytes ? yield* readWhole(place, old, maxFileBytes) : undefined)
+    yield* Effect.mapError(
+      undo.keep({ path: place.real, before: old && { bytes, mode: old.mode }, after }),
+      ({ message }) => new FileError({ reason: "io", message: `${place.path} was not changed. ${message}` }),
+    )
+  })
 
   const locate = (path: string, access: PathClaim["access"]) =>
     Effect.map(policy.enforcePath({ path, access }), (real): Place => ({ real, path }))
@@ -62,13 +81,16 @@ const make = Effect.gen(function* () {
     write: (path, content) =>
       changing(path, (place, old) => {
         const bytes = typeof content === "string" ? Buffer.from(content) : content
-        return Effect.as(save(place, bytes, old), { path: place.real, kind: "file", size: bytes.length } as const)
+        const info = { path: place.real, kind: "file", size: bytes.length } as const
+        return keep(place, old, bytes).pipe(Effect.andThen(save(place, bytes, old)), Effect.as(info))
       }),
     update: (path, change) =>
       changing(
         path,
         Effect.fnUntraced(function* (place, old) {
-          const next = yield* change(old && (yield* readWhole(place, old, maxFileBytes)))
+          const current = old && (yield* readWhole(place, old, maxFileBytes))
+          const next = yield* change(current)
+          yield* keep(place, old, next.bytes, current)
           yield* save(place, next.bytes, old)
           return next
         }),
@@ -95,10 +117,10 @@ const make = Effect.gen(function* () {
         )
       yield* changing(path, (place, old) =>
         Effect.flatMap(existing(place, old), (stats) =>
-          attempt(place, async () => {
-            assertWritable(place, stats)
-            await unlink(place.real)
-          }),
+          Effect.andThen(
+            keep(place, stats),
+            attempt(place, () => unlink(place.real)),
+          ),
         ),
       )
     }),

@@ -81,19 +81,18 @@ export const assertWritable = ({ real, path }: Place, { mode }: Stats): void => 
   accessSync(real, constants.W_OK)
 }
 
-/** Replaces the file that `old` describes, or creates one. Gives the topmost folder that it had to create. */
+/** Replaces the file that `old` describes, or creates one. */
 export const save = (
   place: Place,
   bytes: Uint8Array,
   old: Stats | undefined,
   mode = old?.mode,
-): Effect.Effect<string | undefined, FileError> =>
+): Effect.Effect<void, FileError> =>
   Effect.uninterruptible(
     attempt(place, async () => {
       if (old === undefined) {
-        const madeFolder = mkdirSync(dirname(place.real), { recursive: true })
-        await swapIn(place, bytes, old, mode)
-        return madeFolder
+        mkdirSync(dirname(place.real), { recursive: true })
+        return swapIn(place, bytes, old, mode)
       }
       assertWritable(place, old)
       if (old.nlink > 1) await overwrite(place, bytes, old)
@@ -102,6 +101,5 @@ export const save = (
           codeOf(error) === "EPERM" || codeOf(error) === "EBUSY" ? overwrite(place, bytes, old) : Promise.reject(error),
         )
       }
-      return undefined
     }),
   )

@@ -37,9 +37,16 @@ const inPlaceOf = (
   return Either.right(old.encode(format.markBytes > 0 ? ended.replace(/^\uFEFF/, "") : ended))
 }
 
-const masksIn = (bytes: Uint8Array) => {
+const textOf = (bytes: Uint8Array) => {
   const format = formatOf(bytes)
-  return countOf(decode(bytes, format.kind === "text" ? format : plainText), mask)
+  return decode(bytes, format.kind === "text" ? format : plainText)
+}
+
+/** Whether the new content gains a mask where the old holds something that a reader saw masked. */
+const masksSecrets = (current: Uint8Array, next: Uint8Array, redact: Redact) => {
+  const masks = countOf(textOf(next), mask)
+  const old = masks === 0 ? "" : textOf(current)
+  return masks > countOf(old, mask) && redact(old) !== old
 }
 
 const unfit = (edit: Edit, asciiOnly: boolean) => {
@@ -85,7 +92,7 @@ export const makeWriting = (workspace: Workspace["Type"], redact: Redact): Pick<
         if (knowledge === "stale") return yield* changed(path)
         const next = typeof content === "string" ? yield* inPlaceOf(path, current, content) : content
         if (next.length > maxFileBytes) return yield* tooLarge(path, maxFileBytes)
-        if (current?.length && masksIn(next) > masksIn(current)) {
+        if (current && masksSecrets(current, next, redact)) {
           return yield* invalid(`This would save ${mask} over real values in ${path}. Edit only the lines that change.`)
         }
         return { bytes: next, created: current === undefined }

@@ -6,6 +6,7 @@ import { Failed } from "../failures.ts"
 import { host } from "../host.ts"
 import { json, limit } from "../options.ts"
 import { localTime, oneLine, report, table } from "../output.ts"
+import { undo } from "./undo.ts"
 
 const id = Args.text({ name: "ID" })
 
@@ -52,4 +53,4 @@ const show = command("Print a session's history; with --json, its whole journal"
   }).pipe(Effect.provide(host())),
 )
 
-export default { commands: { list, show }, byDefault: "list" } satisfies Group
+export default { commands: { list, show, undo }, byDefault: "list" } satisfies Group

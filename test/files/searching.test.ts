@@ -1,0 +1,59 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { expect, it } from "vitest"
+import { folder } from "../support/folders.ts"
+import { project } from "./project.ts"
+
+it("gives a short window around a match in a minified line", async () => {
+  const { call } = project({ "min.js": `${"é;".repeat(20_000)}needle${"b;".repeat(15_000)}` })
+  const { output } = await call("content_search", { pattern: "needle" })
+  expect(output).toMatch(/^min\.js:1:….*needle.*… \[cut from 70006 characters, near column 40001\]$/)
+  expect(output.length).toBeLessThan(500)
+})
+
+it("searches dot-directories, and says what an empty result left out", async () => {
+  const { call } = project({
+    ".github/workflows/ci.yml": "needle",
+    ".git/HEAD": "needle",
+    ".gitignore": "out\n",
+    "out/a.log": "needle",
+  })
+  expect((await call("glob_search", { pattern: "**/*.yml" })).output).toBe(".github/workflows/ci.yml")
+  expect((await call("content_search", { pattern: "needle" })).output).toBe(".github/workflows/ci.yml:1:needle")
+  expect((await call("glob_search", { pattern: "*.log" })).output).toMatch(
+    /No files match.*\.gitignore.*include_ignored/,
+  )
+  expect((await call("glob_search", { pattern: "*.log", include_ignored: true })).output).toBe("out/a.log")
+})
+
+it.each([
+  ["content_search", { pattern: "(" }, "search failed"],
+  ["content_search", { pattern: "a", path: "nowhere" }, "does not exist"],
+  ["glob_search", { pattern: "[a" }, "not a valid glob"],
+])("%s %j fails and does not look like no matches", async (tool, input, why) => {
+  expect(await project({ f: "a" }).call(tool, input)).toMatchObject({
+    success: false,
+    error: expect.stringContaining(why),
+  })
+})
+
+it("takes patterns and names as text", async () => {
+  const { call } = project({ "app/(shop)/[id].ts": "--version", "-n\nx": "--version" })
+  const { output } = await call("content_search", { pattern: "--version", output_mode: "count" })
+  expect(output).toBe('"-n\\nx":1\napp/(shop)/[id].ts:1')
+  expect((await call("glob_search", { pattern: "app/(shop)/[id].ts" })).output).toBe("app/(shop)/[id].ts")
+})
+
+it("says when it cut the results", async () => {
+  const { output } = await project({ f: "a\n".repeat(50) }).call("content_search", { pattern: "a", max_results: 2 })
+  expect(output).toMatch(/^f:1:a\nf:2:a\n\[Cut after 2 lines/)
+})
+
+it("enters neither a link nor Chela's home within the workspace", async () => {
+  const { at, call } = project({ f: "PRIVATE KEY" }, "home")
+  mkdirSync(at("home/secrets"), { recursive: true })
+  writeFileSync(at("home/secrets/A"), "PRIVATE KEY")
+  symlinkSync(folder({ g: "PRIVATE KEY" }), at("link"))
+  const { output } = await call("content_search", { pattern: "PRIVATE KEY", include_ignored: true })
+  expect(output).toBe("f:1:PRIVATE KEY")
+  expect((await call("file_list", { path: "home" })).output).not.toMatch(/keys|secrets/)
+})
