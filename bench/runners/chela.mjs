@@ -1,0 +1,3 @@
+import { benchChela } from "../lib/chela.mjs"
+
+await benchChela({ readOnly: true })
