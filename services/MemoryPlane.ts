@@ -12,6 +12,10 @@ export interface NewMemory {
   readonly category?: string | undefined
   /** Default: that of the memory it replaces, or `default`. */
   readonly namespace?: string | undefined
+  /** These three are for an import. Default: the caller's session, and now. */
+  readonly session?: string | undefined
+  readonly createdAt?: number | undefined
+  readonly updatedAt?: number | undefined
 }
 
 export interface MemoryEntry {
@@ -77,7 +81,16 @@ export class MemoryPlane extends Context.Tag("chela/MemoryPlane")<
     readonly export: (filter: MemoryFilter) => Result<ReadonlyArray<MemoryEntry>>
     /** Gives how many it deleted. */
     readonly purge: (filter: MemoryFilter) => Result<number>
+    /** Embeds all that recall has not yet got to, and gives how many. */
+    readonly embed: () => Result<number>
   }
 >() {
   static readonly serviceKind = "host"
+}
+
+/** As a model reads it. Later lines are indented, so that no content can pass for another memory. */
+export const memoryLine = ({ category, key, content, updatedAt, score }: Recalled["memories"][number]): string => {
+  const match = score === undefined ? "" : `, ${Math.round(score * 100)}%`
+  const day = new Date(updatedAt).toISOString().slice(0, 10)
+  return `- [${category}] ${key}: ${content} (${day}${match})`.replaceAll("\n", "\n  ")
 }

@@ -58,6 +58,7 @@ import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
 import { registerSession } from "./actors/session.ts"
 import * as SessionDesk from "./actors/Sessions.ts"
+import { recollection } from "./agent/recollection.ts"
 import * as Pipeline from "./tool/pipeline.ts"
 import { register } from "./tool/register.ts"
 import type { Needing, NeedsOf } from "./tool/Tool.ts"
@@ -137,6 +138,7 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
   Effect.gen(function* () {
     yield* register(tools)
     yield* (yield* Briefing).add(yield* agentsFiles)
+    if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
     yield* registerSession
   })
 

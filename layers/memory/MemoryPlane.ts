@@ -1,10 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { currentCaller } from "../../services/Caller.ts"
+import { memoryConfig } from "../../services/config/memory.ts"
+import type { Http } from "../../services/Http.ts"
 import { MemoryError, type MemoryFilter, MemoryPlane } from "../../services/MemoryPlane.ts"
+import type { Redactor } from "../../services/Redactor.ts"
+import type { Secrets } from "../../services/Secrets.ts"
 import type { Plane } from "../search/planes.ts"
 import { Database, type Query } from "../stores/Database.ts"
-import { recall } from "./recall.ts"
+import { type Embed, makeEmbed } from "./embed.ts"
+import { noEndpoint, recall } from "./recall.ts"
 import { columns, entryOf, filterOf, type MemoryRow, memoryTables, planes } from "./tables.ts"
+import { makeVectors } from "./vectors.ts"
 import { changed, currentWriter, rowNamed, upsert, type Writer } from "./writes.ts"
 
 const within = (plane: Plane, filter: MemoryFilter) => {
@@ -12,8 +19,9 @@ const within = (plane: Plane, filter: MemoryFilter) => {
   return { sql: `position BETWEEN ? AND ? AND ${sql}`, values: [plane.first, plane.last, ...values] }
 }
 
-export const makeMemoryPlane = (database: Database["Type"]): MemoryPlane["Type"] => {
+export const makeMemoryPlane = (database: Database["Type"], embed: Embed): MemoryPlane["Type"] => {
   const store = database.store("memory", memoryTables)
+  const vectors = makeVectors(store, embed)
   const write = <A, E>(transaction: (query: Query, plane: Plane, writer: Writer) => Effect.Effect<A, E>) =>
     Effect.flatMap(currentWriter, (writer) =>
       store.write((query) =>
@@ -23,7 +31,12 @@ export const makeMemoryPlane = (database: Database["Type"]): MemoryPlane["Type"]
 
   return {
     store: (memories) => write((query, _, writer) => Effect.forEach(memories, (each) => upsert(query, writer, each))),
-    recall: (request) => recall(store.read, request),
+    recall: (request) => recall(store.read, vectors, request),
+    embed: Effect.fnUntraced(function* () {
+      const config = memoryConfig.of((yield* currentCaller).generation).embeddings
+      if (config === undefined) return yield* new MemoryError({ message: noEndpoint })
+      return (yield* vectors.catchUp(config, yield* planes.current(store.read), Infinity)).embedded
+    }),
     get: Effect.fnUntraced(function* (name) {
       const row = yield* rowNamed(store.read, yield* planes.current(store.read), name)
       return row && entryOf(row)
@@ -62,7 +75,7 @@ export const makeMemoryPlane = (database: Database["Type"]): MemoryPlane["Type"]
   }
 }
 
-export const layer: Layer.Layer<MemoryPlane, never, Database> = Layer.effect(
+export const layer: Layer.Layer<MemoryPlane, never, Database | Http | Secrets | Redactor> = Layer.effect(
   MemoryPlane,
-  Effect.map(Database, makeMemoryPlane),
+  Effect.zipWith(Database, makeEmbed, makeMemoryPlane),
 )

@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import { currentCaller } from "../../services/Caller.ts"
+import { memoryConfig } from "../../services/config/memory.ts"
 import { MemoryError, type Recalled, type RecallRequest } from "../../services/MemoryPlane.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { Scope } from "../search/candidates.ts"
@@ -8,6 +10,10 @@ import { type Ranked, search } from "../search/search.ts"
 import { indexTerms } from "../search/terms.ts"
 import type { Query } from "../stores/Database.ts"
 import { columns, entryOf, filterOf, type MemoryRow, planes } from "./tables.ts"
+import type { Vectors } from "./vectors.ts"
+
+export const noEndpoint = "No endpoint is set in memory.embeddings."
+const backlog = "Some memories were searched by words alone. `chela memory embed` embeds them all."
 
 /** With `text`, only those that hold it letter for letter. */
 const latest = ({ query, plane, filter }: Scope, limit: number, text = "") =>
@@ -30,9 +36,10 @@ const entriesAt = Effect.fnUntraced(function* ({ query }: Scope, ranked: Readonl
 
 export const recall = Effect.fnUntraced(function* (
   query: Query,
+  vectors: Vectors,
   request: RecallRequest,
 ): Effect.fn.Return<Recalled, MemoryError | StoreError> {
-  const { limit, since = -Infinity, until = Infinity } = request
+  const { limit, mode = "hybrid", since = -Infinity, until = Infinity } = request
   if (since > until) return yield* new MemoryError({ message: "since must not be later than until." })
   const plane = yield* planes.current(query)
   if (plane === emptyPlane) return { memories: [] }
@@ -40,5 +47,18 @@ export const recall = Effect.fnUntraced(function* (
   const text = request.query?.trim().slice(0, 2000) ?? ""
   if (text === "" || text === "*") return { memories: yield* latest(scope, limit) }
   if (indexTerms(text).length === 0) return { memories: yield* latest(scope, limit, text) }
-  return { memories: yield* entriesAt(scope, yield* search(scope, text, limit)) }
+
+  const config = memoryConfig.of((yield* currentCaller).generation).embeddings
+  const byWordsAlone = (why?: string) =>
+    Effect.flatMap(search(scope, text, limit), (ranked) => entriesAt(scope, ranked)).pipe(
+      Effect.map((memories) => ({ memories, caveat: why && `Searched by words alone. ${why}` })),
+    )
+  if (mode === "bm25" || config === undefined) return yield* byWordsAlone(mode === "embedding" ? noEndpoint : undefined)
+
+  return yield* Effect.gen(function* () {
+    const { isDone } = yield* vectors.catchUp(config, plane, 2)
+    const byWords = mode === "hybrid" || !isDone ? yield* search(scope, text, Math.max(limit, 25)) : undefined
+    const ranked = yield* vectors.rank(config, scope, { text, limit }, byWords)
+    return { memories: yield* entriesAt(scope, ranked), caveat: isDone ? undefined : backlog }
+  }).pipe(Effect.catchTag("MemoryError", ({ message }) => byWordsAlone(message)))
 })

@@ -17,6 +17,13 @@ export const memoryTables: Migrations = [
     "CREATE INDEX memories_by_age ON memories (plane, updated_at)",
     ...dialect.termIndex("memories"),
   ],
+  [
+    `CREATE TABLE memory_vectors (
+      ${dialect.positionColumn} REFERENCES memories ON DELETE CASCADE, model TEXT NOT NULL,
+      signs ${dialect.bytes} NOT NULL, vector ${dialect.bytes} NOT NULL
+    )`,
+    "CREATE INDEX memory_signs ON memory_vectors (model, position, signs)",
+  ],
 ]
 
 export const columns = `position, id, key, content, category, namespace, session,

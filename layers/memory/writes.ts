@@ -44,13 +44,13 @@ export const rowNamed = Effect.fnUntraced(function* (query: Query, plane: Plane,
 /** What is rewritten moves to a new position, among what was saved with it. */
 export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer, memory: NewMemory) {
   yield* check(memory)
-  const { planeName, session, now } = writer
+  const { session = writer.session, updatedAt = writer.now } = memory
   const key = tidyKey(memory.key)
-  const { plane, position } = yield* planes.nextPosition(query, planeName)
+  const { plane, position } = yield* planes.nextPosition(query, writer.planeName)
   const old = yield* rowBy(query, plane, "key", key)
   if (old) yield* query("DELETE FROM memories WHERE position = ?", [old.position])
   const { content, category = old?.category ?? "core", namespace = old?.namespace ?? "default" } = memory
-  const { id = newId("mem"), createdAt = now } = old ?? {}
+  const { id = newId("mem"), createdAt = memory.createdAt ?? updatedAt } = old ?? {}
   yield* query("INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [
     position,
     plane.first,
@@ -60,11 +60,11 @@ export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer,
     namespace,
     session,
     createdAt,
-    now,
+    updatedAt,
     termsColumn(key, content),
     content,
   ])
-  return { id, key, content, category, namespace, session, createdAt, updatedAt: now, replaced: old !== undefined }
+  return { id, key, content, category, namespace, session, createdAt, updatedAt, replaced: old !== undefined }
 })
 
 export const changed = (content: string, change: MemoryChange): Effect.Effect<string, MemoryError> => {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { Memory } from "../../services/Memory.ts"
-import { MemoryPlane } from "../../services/MemoryPlane.ts"
+import { MemoryError, MemoryPlane } from "../../services/MemoryPlane.ts"
 import { makeMemory } from "../memory/Memory.ts"
 import { makeMemoryPlane } from "../memory/MemoryPlane.ts"
 import { callersPlaneName } from "../search/planes.ts"
@@ -11,7 +11,7 @@ import { mock } from "./mock.ts"
 export type MemorySeed = Readonly<Record<string, string>>
 
 const seededPlane = (seed: MemorySeed): MemoryPlane["Type"] => {
-  const plane = makeMemoryPlane(throwawayDatabase())
+  const plane = makeMemoryPlane(throwawayDatabase(), () => new MemoryError({ message: "A mock has no embeddings." }))
   const memories = Object.entries(seed).map(([key, content]) => ({ key, content }))
   const seeded = new Set<string>()
   const ready = Effect.flatMap(callersPlaneName, (name) =>
@@ -28,6 +28,7 @@ const seededPlane = (seed: MemorySeed): MemoryPlane["Type"] => {
     update: afterSeeding(plane.update),
     forget: afterSeeding(plane.forget),
     export: afterSeeding(plane.export),
+    embed: afterSeeding(plane.embed),
     purge: afterSeeding(plane.purge),
   }
 }

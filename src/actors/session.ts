@@ -22,6 +22,7 @@ import { Mailbox } from "../agent/Mailbox.ts"
 import { type Ending, makeRunTurn, type Progress } from "../agent/turn.ts"
 import { mayContinue } from "./access.ts"
 import { makeMailWatch } from "./mailWatch.ts"
+import { pinPlane } from "./pinPlane.ts"
 import { Prompt, Session, type SessionMessage } from "./sessionMessages.ts"
 
 const maxQueuedTurns = 100
@@ -95,7 +96,8 @@ export const registerSession = Effect.gen(function* () {
         })
       }
 
-      const caller = { ...principal, audience: header.audience, generation, log, notes, turnId: prompt.turnId }
+      const plane = yield* pinPlane(notes, principal)
+      const caller = { ...principal, audience: header.audience, plane, generation, log, notes, turnId: prompt.turnId }
       setup = { choice: prompt.choice, instructions }
       const message = text === "" && !images?.length ? undefined : ({ role: "user", text, images } as const)
       const running = withCaller(

@@ -21,6 +21,7 @@ export interface CallerFlags {
   readonly workspace?: string | undefined
   readonly audience?: Audience | undefined
   readonly catalog?: Catalog | undefined
+  readonly plane?: string | undefined
   readonly agent?: string | undefined
   readonly yes?: boolean
 }
@@ -33,7 +34,7 @@ export const callerFrom = ({ audience, catalog, agent, yes, ...flags }: CallerFl
     Effect.filterOrFail(Boolean),
     Effect.mapBoth({
       onFailure: () => new UsageError({ message: `The workspace ${workspace} is not a folder.` }),
-      onSuccess: () => ({ workspace, audience, catalog, agent, approvals }),
+      onSuccess: () => ({ workspace, audience, catalog, agent, plane: flags.plane, approvals }),
     }),
   )
 }

@@ -22,6 +22,7 @@ export const limit = (fallback: number) =>
 export const caller = {
   workspace: maybe(Options.text("workspace"), "The folder to work in. Default: the current one."),
   audience: maybe(Options.choice("audience", audiences), "Whose rights apply. Default: personal."),
+  plane: maybe(Options.text("plane"), "A private plane of memories. A session stays pinned to it."),
   catalog: maybe(Options.choice("catalog", catalogs), "Whose tool names and parameters to use."),
   agent: maybe(Options.text("agent"), "The agent profile in the config whose limits apply."),
   yes: flag("yes", "Approve this command's prompts. It lifts no hard deny."),

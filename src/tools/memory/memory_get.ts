@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { MemoryPlane } from "../../../services/MemoryPlane.ts"
+import { memoryLine, MemoryPlane } from "../../../services/MemoryPlane.ts"
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { gates, lineOf } from "./shared.ts"
+import { gates } from "./shared.ts"
 
 export default Tool.make({
   name: "memory_get",
@@ -18,7 +18,7 @@ export default Tool.make({
     Effect.gen(function* () {
       const plane = yield* MemoryPlane
       const found = yield* Effect.forEach(ids, (id) => plane.get(id))
-      const lines = found.map((entry, i) => (entry ? lineOf(entry) : `No memory has the key or id: ${ids[i]}`))
+      const lines = found.map((entry, i) => (entry ? memoryLine(entry) : `No memory has the key or id: ${ids[i]}`))
       return { output: lines.join("\n"), data: found.filter((entry) => entry !== undefined) }
     }),
 })

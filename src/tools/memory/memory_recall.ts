@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Memory } from "../../../services/Memory.ts"
-import { searchModes } from "../../../services/MemoryPlane.ts"
+import { memoryLine, searchModes } from "../../../services/MemoryPlane.ts"
 import { Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { gates, lineOf, period } from "./shared.ts"
+import { gates, period } from "./shared.ts"
 
 export default Tool.make({
   name: "memory_recall",
@@ -21,7 +21,7 @@ export default Tool.make({
   run: ({ limit = 5, search_mode: mode, ...request }) =>
     Effect.gen(function* () {
       const { memories, caveat } = yield* (yield* Memory).recall({ ...request, limit, mode })
-      const found = memories.map(lineOf).join("\n") || "No memories found."
+      const found = memories.map(memoryLine).join("\n") || "No memories found."
       return { output: caveat ? `${found}\n[${caveat}]` : found, data: memories }
     }),
 })

@@ -1,7 +1,6 @@
 import * as DateTime from "effect/DateTime"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Recalled } from "../../../services/MemoryPlane.ts"
 import type { Gate } from "../../../services/ToolSpec.ts"
 
 export const gates: ReadonlyArray<Gate> = [{ key: "memory.enabled", byDefault: true }]
@@ -32,11 +31,4 @@ const instant = (timeOfDay: string) =>
 export const period = {
   since: Schema.optional(instant("00:00")).annotations({ description: "RFC 3339" }),
   until: Schema.optional(instant("23:59:59.999")),
-}
-
-/** Later lines are indented, so that no content can pass for another memory. */
-export const lineOf = ({ category, key, content, updatedAt, score }: Recalled["memories"][number]): string => {
-  const match = score === undefined ? "" : `, ${Math.round(score * 100)}%`
-  const day = new Date(updatedAt).toISOString().slice(0, 10)
-  return `- [${category}] ${key}: ${content} (${day}${match})`.replaceAll("\n", "\n  ")
 }
