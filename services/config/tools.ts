@@ -2,9 +2,17 @@ import * as Schema from "effect/Schema"
 import { catalogs } from "../Principal.ts"
 import { Count, section, setting } from "./Section.ts"
 
+const ToolName = () =>
+  Schema.String.pipe(
+    Schema.filter(
+      (name) =>
+        !/^(full|all|minimal|none)$/.test(name) || 'Name tools here. Write ["*"] for all, and [] for the core set',
+    ),
+  )
+
 export const toolsConfig = section("tools", () =>
   Schema.Struct({
-    optional: setting(Schema.Array(Schema.String), ["*"], "Built-in tools beyond the core eleven; `*` is all of them."),
+    optional: setting(Schema.Array(ToolName()), ["*"], "Built-in tools beyond the core eleven; `*` is all of them."),
     catalog: setting(Schema.Literal(...catalogs), "default", "Whose tool names and parameters the model sees."),
     timeout_secs: setting(Count, 120, "Deadline of a call to a tool that sets none of its own."),
     inline_chars: setting(Count, 30_000, "A longer result is cut to its head and tail, and kept whole for paging."),

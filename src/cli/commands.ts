@@ -17,4 +17,6 @@ export const commands: Readonly<Record<string, Entry>> = {
   config: { summary: "Read, change and check the config", load: () => import("./commands/config.ts") },
   secrets: { summary: "Store keys and passwords encrypted", load: () => import("./commands/secrets.ts") },
   audit: { summary: "Search, verify and export the receipts of calls", load: () => import("./commands/audit.ts") },
+  init: { summary: "Create the home and its config", load: () => import("./commands/init.ts") },
+  doctor: { summary: "Check the set-up, and mend it with --fix", load: () => import("./commands/doctor.ts") },
 }

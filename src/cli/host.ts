@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { statSync } from "node:fs"
@@ -5,17 +6,22 @@ import { resolve } from "node:path"
 import * as ConfigFile from "../../layers/config/file.ts"
 import type { As } from "../../services/Agent.ts"
 import type { Audience, Catalog } from "../../services/Principal.ts"
+import { Redactor } from "../../services/Redactor.ts"
 import { runtime } from "../app.ts"
 import { builtins } from "../tools/manifest.gen.ts"
 import { hasTerminal, terminalApprovals } from "./ask.ts"
 import { UsageError } from "./failures.ts"
 import { homeDirectory } from "./home.ts"
+import { maskNotes } from "./output.ts"
 
 export { homeDirectory }
 
 /** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
 export const host = (home = homeDirectory()) =>
-  runtime({ home, tools: Object.values(builtins) }).pipe(Layer.provide([ConfigFile.layer(home), terminalApprovals]))
+  runtime({ home, tools: Object.values(builtins) }).pipe(
+    Layer.provide([ConfigFile.layer(home), terminalApprovals]),
+    Layer.tap((services) => Effect.sync(() => maskNotes(Context.get(services, Redactor).redact))),
+  )
 
 export interface CallerFlags {
   readonly workspace?: string | undefined

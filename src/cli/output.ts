@@ -34,9 +34,14 @@ export const write = (text: string): void => void process.stdout.write(process.s
 export const print = (text: string): Effect.Effect<void> =>
   Effect.sync(() => write(text.endsWith("\n") ? text : `${text}\n`))
 
-/** Progress and problems, on stderr. */
+let masked = (text: string) => text
+
+/** It lasts beyond the runtime that knows the secrets, since a failure is printed after that has closed. */
+export const maskNotes = (redact: typeof masked): void => void (masked = redact)
+
+/** Progress, logs and problems, on stderr. */
 export const note = (text: string, style: Style = "dim"): void =>
-  void process.stderr.write(`${styled(style, printable(text))}\n`)
+  void process.stderr.write(`${styled(style, printable(masked(text)))}\n`)
 
 export const printJson = (value: unknown): Effect.Effect<void> => print(JSON.stringify(value, undefined, 2))
 

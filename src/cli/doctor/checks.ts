@@ -1,0 +1,16 @@
+import type { Check } from "./Check.ts"
+import { model, sandbox } from "./machine.ts"
+import { database, permissions, secrets } from "./storage.ts"
+import { allowLists, proxy, tools } from "./tools.ts"
+
+/** What `chela doctor` runs once the config is read, in this order. */
+export const checks: Readonly<Record<string, Check>> = {
+  permissions,
+  database,
+  secrets,
+  model,
+  sandbox,
+  tools,
+  "allow lists": allowLists,
+  proxy,
+}
