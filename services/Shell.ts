@@ -1,9 +1,11 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import type { Job, JobError } from "./Jobs.ts"
 import type { Refused } from "./Policy.ts"
 import type { Finished, Running, ProcessOptions, StartFailed } from "./Process.ts"
 import { Sandbox } from "./Sandbox.ts"
+import type { StoreError } from "./StoreError.ts"
 
 /** It has no input or environment of its own, since either could change what an approved command does. */
 export interface ShellCommand extends Omit<ProcessOptions, "stdin" | "env"> {
@@ -18,6 +20,10 @@ export class Shell extends Context.Tag("chela/Shell")<
   {
     readonly run: (command: ShellCommand) => Effect.Effect<Finished, Refused | StartFailed>
     readonly start: (command: ShellCommand) => Effect.Effect<Running, Refused | StartFailed, Scope.Scope>
+    /** As one of the conversation's `Jobs`. It has no deadline unless it is given one. */
+    readonly background: (
+      command: Omit<ShellCommand, "onOutput" | "maxOutputBytes">,
+    ) => Effect.Effect<Job, Refused | JobError | StoreError>
   }
 >() {
   static readonly serviceKind = "kernel"

@@ -16,6 +16,7 @@ import { Home } from "../layers/Home.ts"
 import * as ThisMachine from "../layers/Installed.ts"
 import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
 import { orDefault } from "../layers/orDefault.ts"
+import { recoverJobs } from "../layers/jobs/atStart.ts"
 import * as Rules from "../layers/policy/Policy.ts"
 import * as MaskedPrompts from "../layers/secrets/maskedPrompts.ts"
 import * as Masking from "../layers/secrets/Redactor.ts"
@@ -39,6 +40,7 @@ import { Grants } from "../services/Grants.ts"
 import { Git } from "../services/Git.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
+import { Jobs } from "../services/Jobs.ts"
 import { Journal } from "../services/Journal.ts"
 import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
@@ -122,6 +124,7 @@ const services = (settings: Settings) =>
     addLazily(Undo, () => import("../layers/undo/store.ts")),
     addLazily(Workspace, () => import("../layers/files/Workspace.ts")),
     addLazily(Files, () => import("../layers/files/Files.ts")),
+    addLazily(Jobs, () => import("../layers/jobs/Jobs.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
     addLazily(Git, () => import("../layers/git/Git.ts")),
@@ -140,6 +143,7 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
     yield* registerSession
+    yield* recoverJobs
   })
 
 export type StartError = StoreError | ConfigError | DuplicateTool

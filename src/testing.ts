@@ -14,6 +14,7 @@ export {
 export { mockGrants } from "../layers/testing/Grants.ts"
 export { mockGit } from "../layers/testing/Git.ts"
 export { mockInstalled } from "../layers/testing/Installed.ts"
+export { mockJobs } from "../layers/testing/Jobs.ts"
 export { mockJournal } from "../layers/testing/Journal.ts"
 export { type MemorySeed, mockMemory, mockMemoryPlane } from "../layers/testing/Memory.ts"
 export { type Mock, mock } from "../layers/testing/mock.ts"

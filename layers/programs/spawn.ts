@@ -76,7 +76,10 @@ const supervise = (child: ChildProcess, pid: number, options: Spawn): Running =>
     for (const pipe of child.stdio) pipe?.destroy()
     child.unref()
     release()
-    for (const notice of (await options.afterwards?.()) ?? []) output.add("stderr", Buffer.from(`\n[${notice}]\n`))
+    for (const notice of (await options.afterwards?.()) ?? []) {
+      output.add("stderr", Buffer.from(`\n[${notice}]\n`))
+      options.onOutput?.(`\n[${notice}]\n`, "stderr")
+    }
     const exitCode = child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"]
     return { ...output.read(), exitCode, timedOut }
   }

@@ -4,6 +4,7 @@ import { Exec, type Program } from "../../services/Exec.ts"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
 import { Shell, type ShellCommand } from "../../services/Shell.ts"
 import { capture } from "../programs/capture.ts"
+import { mockJobs } from "./Jobs.ts"
 import { mock } from "./mock.ts"
 
 /** What a program prints and how it ends. A string is its stdout. One that `hangs` times out at once if it can. */
@@ -47,11 +48,12 @@ const scripted = <A extends ProcessOptions>(script: RunScript<A>, lineOf: (reque
   return { start, run }
 }
 
-export const mockShell = (script: RunScript<ShellCommand> = {}) =>
-  mock(
-    Shell,
-    scripted(script, ({ command }) => command),
-  )
+export const mockShell = (script: RunScript<ShellCommand> = {}, jobs = mockJobs()) => {
+  const { start, run } = scripted(script, ({ command }) => command)
+  const background = (request: ShellCommand) =>
+    jobs.service.submit({ command: request.command, start: (onOutput) => start({ ...request, onOutput }) })
+  return mock(Shell, { start, run, background })
+}
 
 /** A program's command line is its `argv`, joined by spaces. */
 export const mockExec = (script: RunScript<Program> = {}) =>

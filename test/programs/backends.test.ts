@@ -25,9 +25,9 @@ const standIn = (ending = "") => {
 const withBackend = (backend: string, program: string, config: string) =>
   cli({ config: `${config}\n[sandbox.programs]\n${backend} = "${program}"`, env: { WANTED: "a value" } })
 
-contract(
+contract<Sandbox, [SandboxStatus]>(
   "Sandbox",
-  { live: (_: SandboxStatus) => Layer.orDie(Chela.runtime({})), mock: (status) => mockSandbox(status).layer },
+  { live: () => Layer.orDie(Chela.runtime({})), mock: (status: SandboxStatus) => mockSandbox(status).layer },
   (layer) => {
     const launch = { argv: ["true"], cwd: "/", hostEnv: { A: "1" }, env: { B: "2" } } as const
     const using = (state: "missing" | "unconfined", sandbox: object) =>
