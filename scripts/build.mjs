@@ -8,7 +8,7 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json
 
 /** Effect and the small parsers are bundled, because loading them file by file is most of the start-up time. */
 const bundled =
-  /^(effect|@effect\/(cli|experimental|platform|platform-node|sql|sql-sqlite-node)|eventsource-parser|smol-toml|unbash)$/
+  /^(effect|@effect\/(cli|experimental|platform|platform-node|sql|sql-sqlite-node)|eventsource-parser|smol-toml|stemmer|unbash)$/
 const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => !bundled.test(name))
   .map((name) => new RegExp(`^${name}(/|$)`))

@@ -25,6 +25,12 @@ export interface Registration {
   readonly load: Effect.Effect<Prepare>
 }
 
+/** Any tool whose needs are among `R`. */
+export interface Needing<R> {
+  readonly spec: ToolSpec
+  readonly bind: (services: Context.Context<R>) => Registration
+}
+
 export class DuplicateTool extends Data.TaggedError("DuplicateTool")<{ readonly message: string }> {}
 
 export interface ToolListing {
@@ -50,6 +56,8 @@ export interface CallRequest {
   /** A value, or the JSON text that a model wrote. */
   readonly input: { readonly value: unknown } | { readonly json: string }
   readonly origin: CallOrigin
+  /** For a program that takes the output: a long one is not cut. */
+  readonly whole?: boolean | undefined
   /** Records the call as refused for this reason, without running it. */
   readonly refusal?: string | undefined
 }

@@ -1,4 +1,5 @@
 import type { Image } from "./Message.ts"
+import type { Catalog } from "./Principal.ts"
 
 export type Tier = 1 | 2 | 3
 
@@ -42,6 +43,10 @@ export interface ToolSpec {
   readonly insists?: boolean | undefined
   /** The names of the tools that it is a view of. A rule or grant on one of them binds it too. */
   readonly aliases?: ReadonlyArray<string> | undefined
+  /** Set when it stands in for the built-in of its name. */
+  readonly replaces?: boolean | undefined
+  /** Set when only this catalog shows it. */
+  readonly catalog?: Catalog | undefined
   readonly loaded: "core" | "deferred"
   readonly source: "builtin" | "embedded" | "mcp" | "plugin" | "skill"
   /** The folder of a built-in tool, or the server, plugin or skill that brought it. */

@@ -39,9 +39,9 @@ export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Ru
   if (consent !== undefined && spec.insists) return ask(consent)
   const names = namesOf(spec)
   if (rules.modeOf(names) === "approval") return ask(consent ?? "The config asks before each call of this tool.")
-  const isOutside = spec.source === "mcp"
+  const isOutside = spec.source === "mcp" && !spec.replaces
   if ((consent === undefined && !traits.destructive && !isOutside) || isTrusted(spec, rules)) return undefined
   const reason = consent ?? (traits.destructive ? "It cannot be undone." : "It is a tool of an outside server.")
-  const subject = traits.destructive && !isOutside ? undefined : spec.name
+  const subject = traits.destructive && !isOutside ? undefined : (spec.aliases?.[0] ?? spec.name)
   return ask(reason, { kind: "tool", subject, coveredBy: names })
 }

@@ -6,11 +6,15 @@ import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
 import type { CommandClaim, PathClaim } from "../../services/Policy.ts"
+import type { Catalog } from "../../services/Principal.ts"
 import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
-import type { Prepare, Registration } from "../../services/ToolCalls.ts"
+import type { Needing, Prepare, Registration } from "../../services/ToolCalls.ts"
 import type { ToolResult, ToolSpec, Traits } from "../../services/ToolSpec.ts"
 import { decoderOf, parametersOf } from "./parameters.ts"
 import { tierOf, type TierOf } from "./tier.ts"
+
+export type { Needing }
+export { view } from "./view.ts"
 
 /** A failure that is the tool's own. The model reads the message, so say what to do differently. */
 export class ToolError extends Data.TaggedError("ToolError")<{ readonly message: string }> {}
@@ -29,7 +33,7 @@ export interface Definition<
   Needs extends ReadonlyArray<ServiceTag>,
   E,
   R,
-> extends Partial<Pick<ToolSpec, "loaded" | "role" | "gates" | "prerequisites" | "insists">> {
+> extends Partial<Pick<ToolSpec, "loaded" | "role" | "gates" | "prerequisites" | "insists" | "aliases">> {
   readonly name: Name
   readonly description: string
   readonly input: Schema.Schema<Input, Encoded>
@@ -49,12 +53,6 @@ export interface Definition<
   /** What a person must agree to first, if anything. */
   readonly consent?: ByInput<Input, string | undefined>
   readonly timeoutMs?: ByInput<Input, number | undefined>
-}
-
-/** Any tool whose needs are among `R`. */
-export interface Needing<R> {
-  readonly spec: ToolSpec
-  readonly bind: (services: Context.Context<R>) => Registration
 }
 
 export interface Tool<Name extends string, Input, Encoded, Needs extends ReadonlyArray<ServiceTag>> extends Needing<
@@ -118,6 +116,7 @@ export const make = <
     },
     asks: destructive !== false || commands !== undefined || consent !== undefined,
     insists: definition.insists,
+    aliases: definition.aliases,
     loaded: definition.loaded ?? "core",
     source: "embedded",
     role: definition.role,
@@ -166,8 +165,13 @@ export const lazy = <R>(spec: ToolSpec, load: () => Promise<Needing<R>>): Needin
   },
 })
 
-/** The same tool, left out of the prompt until the model loads it. */
-export const deferred = <R>(tool: Needing<R>): Needing<R> => {
-  const spec: ToolSpec = { ...tool.spec, loaded: "deferred" }
+const restated = <R>(tool: Needing<R>, changes: Partial<ToolSpec>): Needing<R> => {
+  const spec = { ...tool.spec, ...changes }
   return { spec, bind: (services) => ({ ...tool.bind(services), spec }) }
 }
+
+/** The same tool, left out of the prompt until the model loads it. */
+export const deferred = <R>(tool: Needing<R>): Needing<R> => restated(tool, { loaded: "deferred" })
+
+/** The same tool, shown only to callers who choose this catalog. */
+export const inCatalog = <R>(catalog: Catalog, tool: Needing<R>): Needing<R> => restated(tool, { catalog })

@@ -12,11 +12,12 @@ import { Redactor } from "../../services/Redactor.ts"
 import { Spills } from "../../services/Spills.ts"
 import { type CallRequest, type PreparedCall, ToolCalls } from "../../services/ToolCalls.ts"
 import type { ToolResult } from "../../services/ToolSpec.ts"
+import { setAvailability } from "./availability.ts"
 import { describeCause } from "./describeCause.ts"
 import { makePermit } from "./permit.ts"
 import { makePresent } from "./present.ts"
 import { failure, neverFinished, outcomeUnknown, record } from "./record.ts"
-import { makeRegistry, setAvailability } from "./registry.ts"
+import { makeRegistry } from "./registry.ts"
 import { resolve } from "./resolve.ts"
 
 /** Runs a tool in a scope of its own. Nothing but interruption gets past here. */
@@ -75,7 +76,7 @@ const make = Effect.gen(function* () {
         started = true
       }
       const result = yield* runToResult(call, { ...caller, callId, cleared: clears })
-      return finish(result.success ? "succeeded" : "failed", yield* present(result, callId, caller))
+      return finish(result.success ? "succeeded" : "failed", yield* present(result, callId, caller, request.whole))
     }).pipe(
       Effect.onInterrupt(() =>
         Effect.sync(() => {
@@ -87,10 +88,16 @@ const make = Effect.gen(function* () {
 
   return ToolCalls.of({
     register: registry.register,
-    list: (principal, generation) => Effect.sync(() => [...registry.listings(principal, generation).values()]),
+    list: (principal, generation) =>
+      Effect.sync(() =>
+        [...registry.listings(principal, generation).values()].map(({ load: _, ...listing }) => listing),
+      ),
     offer: () => Effect.map(currentCaller, registry.offer),
     setAvailability: (names, availability) =>
-      Effect.map(currentCaller, (caller) => setAvailability(caller, names, availability)),
+      Effect.map(currentCaller, (caller) => {
+        const specs = names.flatMap((name) => registry.find(name, caller, "model")?.spec ?? [])
+        setAvailability(caller, specs, availability)
+      }),
     isConcurrent: (request) =>
       Effect.flatMap(currentCaller, (caller) =>
         Effect.match(resolve(registry, request, caller), {

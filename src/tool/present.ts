@@ -32,7 +32,7 @@ const redactData = (data: unknown, redact: (text: string) => string): unknown =>
 /** The pipeline's redact and spill steps, in that order, so that no spill holds a secret. */
 export const makePresent =
   (registry: Registry, { redact }: Redactor["Type"], spills: Spills["Type"]) =>
-  (raw: ToolResult, callId: string, caller: Caller): Effect.Effect<ToolResult> => {
+  (raw: ToolResult, callId: string, caller: Caller, whole = false): Effect.Effect<ToolResult> => {
     const output = redact(raw.output)
     const error = raw.error === undefined ? undefined : redact(raw.error)
     const result: ToolResult = {
@@ -45,7 +45,7 @@ export const makePresent =
       ...(raw.content !== undefined && { content: raw.content }),
     }
     const limit = inlineLimit(caller)
-    if (output.length <= limit) return Effect.succeed(result)
+    if (whole || output.length <= limit) return Effect.succeed(result)
 
     const cut = (advice: (from: number) => string) => ({ ...result, output: shorten(output, limit, advice) })
     const pager = registry.nameOfRole("paging", caller)

@@ -1,47 +1,25 @@
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
 import type { Caller } from "../../services/Caller.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import type { Principal } from "../../services/Principal.ts"
-import {
-  type Availability,
-  DuplicateTool,
-  type Offer,
-  type Registration,
-  type ToolListing,
-} from "../../services/ToolCalls.ts"
+import { DuplicateTool, type Offer, type Registration } from "../../services/ToolCalls.ts"
+import type { CallOrigin } from "../../services/Receipt.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
-import { type Judges, listingsOf } from "./status.ts"
+import { availabilityOf, type Overrides, overridesOf } from "./availability.ts"
+import { catalogOf, entriesIn } from "./catalog.ts"
+import { type Judges, type Listed, listingsOf } from "./status.ts"
 
 /** The registry as one kind of principal sees it under one config. */
 interface View {
-  readonly listings: ReadonlyMap<string, ToolListing>
+  readonly listings: ReadonlyMap<string, Listed>
   readonly enabled: ReadonlyArray<ToolSpec>
   /** Keyed by a conversation's overrides, which are replaced and never changed. */
   readonly offers: WeakMap<Overrides, Offer>
 }
 
-/** In the order in which they were made. */
-type Overrides = ReadonlyArray<readonly [name: string, availability: Availability]>
-
-const overridesNote = "tools.availability"
-const noOverrides: Overrides = []
 const maxViews = 256
 
-const isOverrides = (value: unknown): value is Overrides => Array.isArray(value) && value.every(Predicate.isTupleOf(2))
-
-const overridesOf = (caller: Caller): Overrides => {
-  const note = caller.notes?.get(overridesNote)
-  return isOverrides(note) ? note : noOverrides
-}
-
-export const availabilityOf = (spec: ToolSpec, caller: Caller): Availability =>
-  overridesOf(caller).find(([name]) => name === spec.name)?.[1] ?? (spec.loaded === "core" ? "active" : "deferred")
-
-export const setAvailability = (caller: Caller, names: ReadonlyArray<string>, availability: Availability): void => {
-  const merged = new Map([...overridesOf(caller), ...names.map((name) => [name, availability] as const)])
-  caller.notes?.set(overridesNote, [...merged])
-}
+const keyOf = ({ name, catalog = "default" }: ToolSpec) => `${catalog} ${name}`
 
 export type Registry = ReturnType<typeof makeRegistry>
 
@@ -54,16 +32,16 @@ export const makeRegistry = (judges: Judges) => {
       Effect.suspend(() => {
         const names = new Set(tools.keys())
         for (const { spec } of added) {
-          if (names.has(spec.name)) return new DuplicateTool({ message: `Two tools are named "${spec.name}".` })
-          names.add(spec.name)
+          if (names.has(keyOf(spec))) return new DuplicateTool({ message: `Two tools are named "${spec.name}".` })
+          names.add(keyOf(spec))
         }
-        for (const tool of added) tools.set(tool.spec.name, tool)
+        for (const tool of added) tools.set(keyOf(tool.spec), tool)
         views = new WeakMap()
         return Effect.void
       }),
       () =>
         Effect.sync(() => {
-          for (const { spec } of added) tools.delete(spec.name)
+          for (const { spec } of added) tools.delete(keyOf(spec))
           views = new WeakMap()
         }),
     )
@@ -74,8 +52,8 @@ export const makeRegistry = (judges: Judges) => {
     const known = views.get(generation) ?? new Map<string, View>()
     const cached = known.get(key)
     if (cached) return cached
-    const specs = [...tools.values()].map((tool) => tool.spec)
-    const listings = listingsOf(specs, principal, generation, judges)
+    const entries = entriesIn([...tools.values()], catalogOf(principal, generation), generation)
+    const listings = listingsOf(entries, principal, generation, judges)
     const view: View = {
       listings: new Map(listings.map((listing) => [listing.spec.name, listing])),
       enabled: listings.filter(({ status }) => status === "enabled").map(({ spec }) => spec),
@@ -105,7 +83,11 @@ export const makeRegistry = (judges: Judges) => {
   return {
     register,
     offer,
-    get: (name: string) => tools.get(name),
+    /** A skill, procedure or schedule names tools as the default catalog does, whichever the conversation uses. */
+    find: (name: string, caller: Caller, origin: CallOrigin) => {
+      const isStored = origin === "skill" || origin === "sop" || origin === "schedule"
+      return viewOf(isStored ? { ...caller, catalog: "default" } : caller, caller.generation).listings.get(name)
+    },
     listings: (principal: Principal, generation: Generation) => viewOf(principal, generation).listings,
     nameOfRole: (role: NonNullable<ToolSpec["role"]>, caller: Caller) =>
       viewOf(caller, caller.generation).enabled.find((spec) => spec.role === role)?.name,

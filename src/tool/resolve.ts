@@ -3,8 +3,9 @@ import * as Either from "effect/Either"
 import type { Caller } from "../../services/Caller.ts"
 import type { CallRequest, PreparedCall, Registration } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { availabilityOf, renewLease } from "./availability.ts"
 import { describeCause } from "./describeCause.ts"
-import { availabilityOf, type Registry } from "./registry.ts"
+import type { Registry } from "./registry.ts"
 
 /** A call that ends before its tool runs. */
 export interface Stopped {
@@ -25,9 +26,8 @@ export const denied = (authority: string, error: string): Stopped => ({ outcome:
 const find = (registry: Registry, request: CallRequest, caller: Caller): Either.Either<Registration, Stopped> => {
   const { name, origin, refusal } = request
   if (refusal !== undefined) return Either.left(denied("runtime", refusal))
-  const tool = registry.get(name)
-  const listing = registry.listings(caller, caller.generation).get(name)
-  if (!tool || !listing || listing.status !== "enabled") {
+  const listing = registry.find(name, caller, origin)
+  if (!listing || listing.status !== "enabled") {
     const discovery = registry.nameOfRole("discovery", caller)
     const advice = origin === "model" && discovery ? ` Use a listed tool, or look for one with ${discovery}.` : ""
     const unknown = `There is no tool named ${JSON.stringify(name.slice(0, 100))}.${advice}`
@@ -43,7 +43,8 @@ const find = (registry: Registry, request: CallRequest, caller: Caller): Either.
     const discovery = registry.nameOfRole("discovery", caller)
     return Either.left(invalid(`${name} is not loaded.${discovery ? ` Load it with ${discovery} first.` : ""}`))
   }
-  return Either.right(tool)
+  renewLease(listing.spec, caller)
+  return Either.right(listing)
 }
 
 const inputOf = ({ input }: CallRequest): Either.Either<unknown, Stopped> =>

@@ -4,6 +4,7 @@ import { ToolCalls } from "../../../services/ToolCalls.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import { rank } from "../../tool/rank.ts"
 import * as Tool from "../../tool/Tool.ts"
+import { findable, load, loadNamed } from "./loading.ts"
 
 export default Tool.make({
   name: "tool_search",
@@ -18,18 +19,10 @@ export default Tool.make({
   concurrent: false,
   run: ({ query, max_results = 5 }) =>
     Effect.gen(function* () {
-      const toolCalls = yield* ToolCalls
-      const { shown, deferred } = yield* toolCalls.offer()
-      const names = /^select:(.*)/s.exec(query)?.[1]?.split(/[\s,]+/)
-      const found = names
-        ? [...shown, ...deferred].filter(({ name }) => names.includes(name))
-        : rank(deferred, query).slice(0, max_results)
-      if (found.length === 0) return "No tool matches. Try other words."
-      yield* toolCalls.setAvailability(
-        found.filter((tool) => deferred.includes(tool)).map(({ name }) => name),
-        "active",
-      )
-      const lines = found.map(({ name, description }) => `- ${name}: ${description}`)
-      return { output: `Loaded:\n${lines.join("\n")}`, data: { tools: found.map(({ name }) => name) } }
+      const names = /^\s*select:(.*)/s.exec(query)?.[1]?.match(/[^\s,]+/g)
+      if (names) return yield* loadNamed(names)
+      const deferred = (yield* findable).filter(({ loaded }) => loaded === "deferred")
+      const found = rank(deferred, query).slice(0, max_results)
+      return found.length === 0 ? "No tool matches. Try other words." : yield* load(found)
     }),
 })

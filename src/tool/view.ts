@@ -1,0 +1,39 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type * as Schema from "effect/Schema"
+import type { Needing, Prepare } from "../../services/ToolCalls.ts"
+import type { ToolResult, ToolSpec } from "../../services/ToolSpec.ts"
+import { decoderOf, parametersOf } from "./parameters.ts"
+
+/** A tool whose input type is known. */
+interface Base<Encoded, R> extends Needing<R> {
+  readonly input: { readonly Encoded: Encoded }
+}
+
+export interface View<Input, ViewEncoded, Encoded> extends Partial<Pick<ToolSpec, "description" | "loaded">> {
+  readonly name: string
+  readonly input: Schema.Schema<Input, ViewEncoded>
+  /** The input of the tool behind it. */
+  readonly to: (input: Input) => Encoded
+  /** What differs in the result. */
+  readonly show?: (result: ToolResult, input: Input) => Partial<ToolResult>
+}
+
+/** The same tool under another name and parameters. Its needs, claims and rules are those of the tool behind it. */
+export const view = <Encoded, R, Input, ViewEncoded>(
+  base: Base<Encoded, R>,
+  { name, input: schema, to, show, ...rest }: View<Input, ViewEncoded, NoInfer<Encoded>>,
+): Needing<R> => {
+  const aliases = [...(base.spec.aliases ?? []), base.spec.name]
+  const spec: ToolSpec = { ...base.spec, ...rest, name, aliases, parameters: parametersOf(schema) }
+  const decode = decoderOf(schema)
+  const around =
+    (prepare: Prepare): Prepare =>
+    (raw) =>
+      Either.flatMap(decode(raw), (input) =>
+        Either.map(prepare(to(input)), (call) =>
+          show ? { ...call, run: Effect.map(call.run, (result) => ({ ...result, ...show(result, input) })) } : call,
+        ),
+      )
+  return { spec, bind: (services) => ({ spec, load: Effect.map(base.bind(services).load, around) }) }
+}
