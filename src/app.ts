@@ -156,7 +156,10 @@ export function runtime<T extends Needing<unknown> = never>(
   options: Options<T>,
 ): Layer.Layer<Services, StartError, Unmet<T>>
 export function runtime(options: Options<Needing<unknown>>): Layer.Layer<Services, StartError, unknown> {
-  return Layer.fresh(Layer.provideMerge(Layer.scopedDiscard(start(options.tools ?? [])), services(options)))
+  // A fresh layer alone is built once for each use, as twice by `provideMerge`; a suspended one is shared.
+  return Layer.suspend(() =>
+    Layer.fresh(Layer.provideMerge(Layer.scopedDiscard(start(options.tools ?? [])), services(options))),
+  )
 }
 
 /** An agent with the given tools. Provide any service to this layer to replace Chela's own. */

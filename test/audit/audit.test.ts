@@ -35,7 +35,11 @@ const seed = { a: [facts("read"), facts("shell", "denied")], b: Array.from({ len
 contract<Audit, []>(
   "Audit",
   {
-    live: () => Layer.provideMerge(Layer.effectDiscard(Effect.andThen(record("a", seed.a), record("b", seed.b))), Chela.runtime({})),
+    live: () =>
+      Layer.provideMerge(
+        Layer.effectDiscard(Effect.andThen(record("a", seed.a), record("b", seed.b))),
+        Chela.runtime({}),
+      ),
     mock: () => mockAudit(seed).layer,
   },
   (layer) =>
@@ -57,18 +61,44 @@ const second = "session = 'a' AND seq = 2"
 const lastRun = "DELETE FROM receipts WHERE session = 'a' AND seq > 3; DELETE FROM seals WHERE body LIKE '%[\"a\",4,%'"
 
 const tamperings: ReadonlyArray<readonly [string, (home: string) => void, RegExp]> = [
-  ["an edited receipt", sql(`UPDATE receipts SET body = replace(body, 'denied', 'succeeded') WHERE ${second}`), /a: receipt 2 was edited/],
+  [
+    "an edited receipt",
+    sql(`UPDATE receipts SET body = replace(body, 'denied', 'succeeded') WHERE ${second}`),
+    /a: receipt 2 was edited/,
+  ],
   ["a receipt that is no JSON", sql(`UPDATE receipts SET body = 'null' WHERE ${second}`), /a: receipt 2 was edited/],
-  ["a changed signature", sql(`UPDATE receipts SET body = json_set(body, '$.signature', 'AA') WHERE ${second}`), /not signed/],
+  [
+    "a changed signature",
+    sql(`UPDATE receipts SET body = json_set(body, '$.signature', 'AA') WHERE ${second}`),
+    /not signed/,
+  ],
   ["a removed receipt", sql(`DELETE FROM receipts WHERE ${second}`), /a: receipt 2 is missing/],
-  ["a removed last receipt", sql("DELETE FROM receipts WHERE session = 'a' AND seq = 4"), /receipt 4 is (missing|not the one)/],
+  [
+    "a removed last receipt",
+    sql("DELETE FROM receipts WHERE session = 'a' AND seq = 4"),
+    /receipt 4 is (missing|not the one)/,
+  ],
   ["a removed session", sql("DELETE FROM receipts WHERE session = 'b'"), /b: receipt 1 is missing/],
-  ["swapped receipts", sql("UPDATE receipts SET seq = -seq WHERE session = 'a' AND seq < 3; UPDATE receipts SET seq = 3 + seq WHERE seq < 0"), /out of order/],
-  ["an edited seal", sql("UPDATE seals SET body = json_set(body, '$.heads', json('[]')) WHERE seq = 1"), /seal 1 was edited/],
+  [
+    "swapped receipts",
+    sql(
+      "UPDATE receipts SET seq = -seq WHERE session = 'a' AND seq < 3; UPDATE receipts SET seq = 3 + seq WHERE seq < 0",
+    ),
+    /out of order/,
+  ],
+  [
+    "an edited seal",
+    sql("UPDATE seals SET body = json_set(body, '$.heads', json('[]')) WHERE seq = 1"),
+    /seal 1 was edited/,
+  ],
   ["a database cut back to an earlier seal", sql(lastRun), /seal \d is missing/],
   ["an emptied database", sql("DELETE FROM receipts; DELETE FROM seals"), /seal 1 to \d are missing/],
   ["a removed head", (home) => rmSync(join(home, "audit/head.json")), /head .*missing/],
-  ["an edited head", (home) => writeFileSync(join(home, "audit/head.json"), '{"index":1,"signature":""}'), /head .*(edited|forged)/],
+  [
+    "an edited head",
+    (home) => writeFileSync(join(home, "audit/head.json"), '{"index":1,"signature":""}'),
+    /head .*(edited|forged)/,
+  ],
 ]
 
 it.live.each(tamperings)("detects %s, also once Chela has run again", ([, tamper, expected]) =>
@@ -101,8 +131,13 @@ it("exports receipts that an outsider can check, and exits 1 once one is altered
   const { run, call, home } = cli()
   await call("shell", { command: "touch x" })
   const receipt: Receipt = JSON.parse((await run("audit", "export", "--outcome", "denied", "--since", "1h")).stdout)
-  const order = "previous session index at callId tool origin owner audience authority outcome input inputHash outputHash"
-  const digest = hash("sha256", JSON.stringify(order.split(" ").map((field) => Reflect.get(receipt, field))), "base64url")
+  const order =
+    "previous session index at callId tool origin owner audience authority outcome input inputHash outputHash"
+  const digest = hash(
+    "sha256",
+    JSON.stringify(order.split(" ").map((field) => Reflect.get(receipt, field))),
+    "base64url",
+  )
   const key = (await run("audit", "key")).stdout
   expect(verify(null, Buffer.from(digest), key, Buffer.from(receipt.signature, "base64url"))).toBe(true)
 

@@ -23,7 +23,10 @@ it.each([
 it("exits 2 on a bad key or config, and lets an edit mend the file", async () => {
   const { run } = cli({ config: "[agent]\nmax_step = 1\n" })
   expect(await run("tools", "list")).toMatchObject({ code: 2, stderr: expect.stringContaining("config.toml:2") })
-  expect(await run("config", "set", "agnet.max_steps", "1")).toMatchObject({ code: 2, stderr: expect.stringContaining("Did you mean agent?") })
+  expect(await run("config", "set", "agnet.max_steps", "1")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Did you mean agent?"),
+  })
   await run("config", "unset", "agent.max_step")
   expect((await run("config", "get", "agent.max_steps")).stdout).toBe("1000\n")
 })
@@ -37,7 +40,9 @@ it("loses no edit when several processes write at once", async () => {
 
 it("selects all, the core set or named tools", async () => {
   const statuses = async (optional: string) => {
-    const listed: Array<{ name: string; status: string }> = (await cli({ config: `[tools]\n${optional}` }).run("tools", "list", "--all", "--json")).json()
+    const listed: Array<{ name: string; status: string }> = (
+      await cli({ config: `[tools]\n${optional}` }).run("tools", "list", "--all", "--json")
+    ).json()
     return ["file_read", "file_list", "proxy_config"].map((name) => listed.find((tool) => tool.name === name)?.status)
   }
   expect(await statuses("")).toEqual(["enabled", "enabled", "enabled"])
@@ -68,11 +73,15 @@ it("init sets up a model that run then uses, and a second init changes nothing",
 })
 
 it("doctor finds what defeats itself, and mends what is safe to mend", async () => {
-  const { run, home } = cli({ config: '[tools]\noptional = ["nope"]\n[audiences.team]\nallowed_tools = ["file_read"]\n' })
+  const { run, home } = cli({
+    config: '[tools]\noptional = ["nope"]\n[audiences.team]\nallowed_tools = ["file_read"]\n',
+  })
   chmodSync(home, 0o755)
   const warnings = async (...flags: ReadonlyArray<string>) => {
     const rows: Array<{ check: string; status: string }> = (await run("doctor", "--json", ...flags)).json()
-    return ["permissions", "allow lists", "tools"].filter((name) => rows.some(({ check, status }) => check === name && status === "warn"))
+    return ["permissions", "allow lists", "tools"].filter((name) =>
+      rows.some(({ check, status }) => check === name && status === "warn"),
+    )
   }
   expect(await warnings()).toEqual(["permissions", "allow lists", "tools"])
   await warnings("--fix")

@@ -9,7 +9,8 @@ import { save } from "../../layers/config/save.ts"
 import { folder } from "../support/folders.ts"
 
 const fileWith = (content: string | Uint8Array) => join(folder({ "config.toml": content }), "config.toml")
-const set = (path: string, key: string, value: unknown) => save(path, () => Either.right([{ key: parseKey(key), value }]))
+const set = (path: string, key: string, value: unknown) =>
+  save(path, () => Either.right([{ key: parseKey(key), value }]))
 
 const commented = `# Mine.
 
@@ -36,7 +37,9 @@ it.each([
   set(path, "agent.max_steps", 6)
   expect(readFileSync(path, "utf8")).toBe(saved(commented.replace("= 5", "= 6")))
   set(path, "tools.catalog", "namzu")
-  expect(readFileSync(path, "utf8")).toBe(saved(commented.replace("= 5", "= 6").replace("disk\n", 'disk\ncatalog = "namzu"\n')))
+  expect(readFileSync(path, "utf8")).toBe(
+    saved(commented.replace("= 5", "= 6").replace("disk\n", 'disk\ncatalog = "namzu"\n')),
+  )
   expect(statSync(path).mode & 0o777).toBe(0o640)
 })
 
@@ -53,7 +56,7 @@ it.each([
   ["[[models.fallback]]\nmodel = 'a/b'\n[[models.fallback]]\nmodel = 'c/d'\n", "models.retries", 1],
   ["[[models.fallback]]\nmodel = 'a/b'\n", "models.fallback", ["c/d"]],
   ["[shell]\nprogram = '''\n[x]\n'''\n", "shell.timeout_secs", 1],
-  ["[shell]\nprogram = 'sh'\n", "shell.program", 'it\'s "\n[security]\nshell = \\ $&'],
+  ["[shell]\nprogram = 'sh'\n", "shell.program", "it's \"\n[security]\nshell = \\ $&"],
   ["", 'models.settings."a/b.1".images', true],
 ])("edits %j at %s", async (text, key, value) => {
   const path = fileWith(text)
@@ -70,7 +73,10 @@ it("writes through a link, and not to a read-only file", () => {
   set(link, "agent.max_steps", 6)
   chmodSync(target, 0o444)
   expect(set(link, "agent.max_steps", 7)).toMatchObject({ left: { message: expect.stringContaining("read-only") } })
-  expect([lstatSync(link).isSymbolicLink(), readFileSync(target, "utf8")]).toEqual([true, expect.stringContaining("max_steps = 6")])
+  expect([lstatSync(link).isSymbolicLink(), readFileSync(target, "utf8")]).toEqual([
+    true,
+    expect.stringContaining("max_steps = 6"),
+  ])
 })
 
 it.each(["version = 2\n", "[agent\n", "[tools]\ncatalog = 1\n"])("refuses to edit %j, and leaves it", (text) => {

@@ -14,7 +14,9 @@ import { calling, resultsIn, scripted } from "../support/agent.ts"
 import { contract } from "../support/contract.ts"
 import { folder } from "../support/folders.ts"
 
-const steps = Effect.flatMap(ConfigGeneration, ({ current }) => Effect.map(current(), (now) => agentConfig.of(now).max_steps))
+const steps = Effect.flatMap(ConfigGeneration, ({ current }) =>
+  Effect.map(current(), (now) => agentConfig.of(now).max_steps),
+)
 const update = (change: ConfigChange) => Effect.flatMap(ConfigGeneration, (config) => config.update(change))
 const setSteps = (value: unknown) => update(() => Either.right([{ key: ["agent", "max_steps"], value }]))
 const homeWith = (count: number) => folder({ "config.toml": `[agent]\nmax_steps = ${count}\n` })
@@ -42,7 +44,9 @@ contract(
 
     it.live("loses none of several updates at once", () =>
       Effect.gen(function* () {
-        const grow = update((saved) => Either.right([{ key: ["agent", "max_steps"], value: agentConfig.of(saved).max_steps + 1 }]))
+        const grow = update((saved) =>
+          Either.right([{ key: ["agent", "max_steps"], value: agentConfig.of(saved).max_steps + 1 }]),
+        )
         yield* Effect.replicateEffect(grow, 10, { concurrency: "unbounded" })
         expect(yield* steps).toBe(15)
       }).pipe(Effect.provide(layer())),
@@ -50,19 +54,24 @@ contract(
   },
 )
 
-it.scopedLive.each(["[agent]\nmax_ste", "[agent]\nmax_steps = 0\n"])("keeps the last good config, and warns unasked, at %j", (bad) =>
-  Effect.gen(function* () {
-    const home = homeWith(5)
-    const warnings: Array<string> = []
-    const logger = Logger.replace(Logger.defaultLogger, Logger.make(({ message }) => void warnings.push(String(message))))
-    const running = yield* Layer.build(Layer.provide(ConfigFile.layer(home), logger))
-    writeFileSync(join(home, "config.toml"), bad)
-    yield* Effect.promise(() => expect.poll(() => warnings, { timeout: 20_000 }).toHaveLength(1))
-    expect(yield* Effect.provide(steps, running)).toBe(5)
-    expect(warnings).toEqual([expect.stringMatching(/last good config[^]*config\.toml:2/)])
-    writeFileSync(join(home, "config.toml"), "[agent]\nmax_steps = 7\n")
-    expect(yield* Effect.provide(steps, running)).toBe(7)
-  }),
+it.scopedLive.each(["[agent]\nmax_ste", "[agent]\nmax_steps = 0\n"])(
+  "keeps the last good config, and warns unasked, at %j",
+  (bad) =>
+    Effect.gen(function* () {
+      const home = homeWith(5)
+      const warnings: Array<string> = []
+      const logger = Logger.replace(
+        Logger.defaultLogger,
+        Logger.make(({ message }) => void warnings.push(String(message))),
+      )
+      const running = yield* Layer.build(Layer.provide(ConfigFile.layer(home), logger))
+      writeFileSync(join(home, "config.toml"), bad)
+      yield* Effect.promise(() => expect.poll(() => warnings, { timeout: 20_000 }).toHaveLength(1))
+      expect(yield* Effect.provide(steps, running)).toBe(5)
+      expect(warnings).toEqual([expect.stringMatching(/last good config[^]*config\.toml:2/)])
+      writeFileSync(join(home, "config.toml"), "[agent]\nmax_steps = 7\n")
+      expect(yield* Effect.provide(steps, running)).toBe(7)
+    }),
 )
 
 it.live("never publishes the empty file that an editor leaves for a moment", () => {

@@ -2,8 +2,10 @@ import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import { Agent, builtins, Chela, ConfigGeneration } from "../../src/index.ts"
 
-const runtime = (proxy: object = {}) => Chela.runtime({ tools: [builtins.proxy_config, builtins.web_fetch], config: { proxy } })
-const call = (input: object, approvals: "yes" | "unattended" = "yes") => Agent.callTool("proxy_config", input, { approvals })
+const runtime = (proxy: object = {}) =>
+  Chela.runtime({ tools: [builtins.proxy_config, builtins.web_fetch], config: { proxy } })
+const call = (input: object, approvals: "yes" | "unattended" = "yes") =>
+  Agent.callTool("proxy_config", input, { approvals })
 const saved = Effect.flatMap(ConfigGeneration, ({ current }) => Effect.map(current(), ({ values }) => values["proxy"]))
 const address = "http://me:hunter2@127.0.0.1:9"
 
@@ -20,7 +22,12 @@ it.live("changes only the fields that it is given", () =>
   Effect.gen(function* () {
     yield* call({ action: "set", https_proxy: address, no_proxy: "a.test, b.test" })
     yield* call({ action: "apply_env" })
-    expect(yield* saved).toEqual({ enabled: true, scope: "environment", https_proxy: address, no_proxy: ["a.test", "b.test"] })
+    expect(yield* saved).toEqual({
+      enabled: true,
+      scope: "environment",
+      https_proxy: address,
+      no_proxy: ["a.test", "b.test"],
+    })
     yield* call({ action: "disable", clear_env: true })
     yield* call({ action: "set", https_proxy: "" })
     expect(yield* saved).toEqual({ enabled: false, scope: "chela", no_proxy: ["a.test", "b.test"] })

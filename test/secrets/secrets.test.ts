@@ -13,28 +13,36 @@ import { modelServer } from "../support/modelServer.ts"
 
 const value = 'p4ss"wörd/+&-0123456789'
 
-contract<Secrets, []>("Secrets", { live: () => Chela.runtime({ home: folder() }), mock: () => mockSecrets().layer }, (layer) => {
-  it.live("stores, resolves, lists and removes", () =>
-    Effect.gen(function* () {
-      const secrets = yield* Secrets
-      yield* secrets.set("STORED", Redacted.make(value))
-      expect(Redacted.value(yield* secrets.get("STORED"))).toBe(value)
-      expect(Redacted.value(yield* secrets.resolve("Bearer ${STORED} $x"))).toBe(`Bearer ${value} $x`)
-      expect([yield* secrets.list(), yield* secrets.remove("STORED"), yield* secrets.remove("STORED")]).toEqual([["STORED"], true, false])
-      expect(secrets.find("STORED")).toBeUndefined()
-      expect((yield* Effect.flip(secrets.resolve("${STORED}"))).message).toContain("chela secrets set STORED")
-    }).pipe(Effect.provide(layer())),
-  )
+contract<Secrets, []>(
+  "Secrets",
+  { live: () => Chela.runtime({ home: folder() }), mock: () => mockSecrets().layer },
+  (layer) => {
+    it.live("stores, resolves, lists and removes", () =>
+      Effect.gen(function* () {
+        const secrets = yield* Secrets
+        yield* secrets.set("STORED", Redacted.make(value))
+        expect(Redacted.value(yield* secrets.get("STORED"))).toBe(value)
+        expect(Redacted.value(yield* secrets.resolve("Bearer ${STORED} $x"))).toBe(`Bearer ${value} $x`)
+        expect([yield* secrets.list(), yield* secrets.remove("STORED"), yield* secrets.remove("STORED")]).toEqual([
+          ["STORED"],
+          true,
+          false,
+        ])
+        expect(secrets.find("STORED")).toBeUndefined()
+        expect((yield* Effect.flip(secrets.resolve("${STORED}"))).message).toContain("chela secrets set STORED")
+      }).pipe(Effect.provide(layer())),
+    )
 
-  it.live("takes no path for a name", () =>
-    Effect.gen(function* () {
-      const secrets = yield* Secrets
-      expect((yield* Effect.flip(secrets.set("../x", Redacted.make(value)))).reason).toBe("invalid")
-      expect((yield* Effect.flip(secrets.get("../keys/receipts.pem"))).reason).toBe("missing")
-      expect(yield* secrets.remove("../chela.db")).toBe(false)
-    }).pipe(Effect.provide(layer())),
-  )
-})
+    it.live("takes no path for a name", () =>
+      Effect.gen(function* () {
+        const secrets = yield* Secrets
+        expect((yield* Effect.flip(secrets.set("../x", Redacted.make(value)))).reason).toBe("invalid")
+        expect((yield* Effect.flip(secrets.get("../keys/receipts.pem"))).reason).toBe("missing")
+        expect(yield* secrets.remove("../chela.db")).toBe(false)
+      }).pipe(Effect.provide(layer())),
+    )
+  },
+)
 
 it.live("does not open a secret under another name", () => {
   const home = folder()
@@ -62,7 +70,12 @@ it("keeps a stored secret from the model, the terminal, spills and the journal",
   const { start, run, home } = cli({ files: { ".env": `KEY=${secret}\n` } })
   await start(["secrets", "set", "KEY"], secret).done
   const model = await modelServer([
-    { calls: [{ name: "file_read", input: { path: ".env" } }, { name: "shell", input: { command: "seq 9000; cat .env; seq 9000" } }] },
+    {
+      calls: [
+        { name: "file_read", input: { path: ".env" } },
+        { name: "shell", input: { command: "seq 9000; cat .env; seq 9000" } },
+      ],
+    },
     { status: 400, error: `echoed ${secret}` },
   ])
   const { stdout, stderr } = await run("run", `Is it ${secret}?`, "--yes", ...model.flags())
@@ -86,7 +99,12 @@ it.each([
 })
 
 it("leaves ordinary text alone", () => {
-  const environment = { POSTGRES_PASSWORD: "postgres", TOKEN_FILE: "/run/token", MAX_TOKEN_COUNT: "10000000", A_TOKEN: "x1" }
+  const environment = {
+    POSTGRES_PASSWORD: "postgres",
+    TOKEN_FILE: "/run/token",
+    MAX_TOKEN_COUNT: "10000000",
+    A_TOKEN: "x1",
+  }
   const text = "postgres /run/token 10000000 x1 task-ant-colony sk-ant-... const password = getPassword()"
   expect(make(environment).redact(text)).toBe(text)
 })
