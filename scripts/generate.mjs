@@ -23,43 +23,65 @@ export const sections: ReadonlyArray<Section<unknown>> = [${found.map(({ name })
   )
 }
 
-/** A tool is a file under `src/tools` with a default export. */
+/** A tool is the default export of a file under `src/tools`, or a named one under `src/catalogs`. */
 async function loadTools() {
-  const files = sourcesIn("src/tools").flatMap(({ file, text }) => (/^export default /m.test(text) ? file : []))
+  const found = [
+    ...sourcesIn("src/tools").flatMap(({ file, text }) =>
+      /^export default /m.test(text) ? { folder: "tools", file, name: "default" } : [],
+    ),
+    ...sourcesIn("src/catalogs").flatMap(({ file, text }) =>
+      [...text.matchAll(/^export const (\w+) = Tool\./gm)].map(([, name]) => ({ folder: "catalogs", file, name })),
+    ),
+  ]
   const scratch = resolve("dist/.manifest")
   mkdirSync(scratch, { recursive: true })
-  const imports = files.map((file, i) => `import tool${i} from ${JSON.stringify(resolve("src/tools", file))}\n`)
-  writeFileSync(`${scratch}/all.ts`, `${imports.join("")}export default [${files.map((_, i) => `tool${i}`).join()}]`)
+  const imports = found.map(
+    ({ folder, file, name }, i) =>
+      `import { ${name} as tool${i} } from ${JSON.stringify(resolve("src", folder, file))}\n`,
+  )
+  writeFileSync(`${scratch}/all.ts`, `${imports.join("")}export default [${found.map((_, i) => `tool${i}`).join()}]`)
   await build({ input: `${scratch}/all.ts`, platform: "node", logLevel: "silent", output: { dir: scratch } })
   const { default: tools } = await import(pathToFileURL(`${scratch}/all.js`).href)
   rmSync(scratch, { recursive: true })
-  return files.map((file, i) => ({ file, spec: tools[i].spec }))
+  return found.map((each, i) => ({ ...each, spec: tools[i].spec }))
 }
 
-async function writeManifest() {
-  const tools = await loadTools()
-  const entries = tools.map(({ file, spec }) => {
-    const loaded = spec.tier === 1 || spec.role ? "core" : "deferred"
-    const builtin = { ...spec, loaded, source: "builtin", family: file.split("/")[0] }
-    const json = JSON.stringify(JSON.stringify(builtin))
-    return `  ${spec.name}: /* @__PURE__ */ builtin(${json}, () => import("./${file}")),\n`
+const manifestHead = `${banner}import { lazy, type Needing, type NeedsOf } from "../tool/Tool.ts"
+
+const builtin = <R>(spec: string, load: () => Promise<Needing<R>>) => lazy(JSON.parse(spec), load)
+`
+
+/** The source of an object of tools by name. */
+function table(constant, comment, tools) {
+  const entries = tools.map(({ file, name, spec }) => {
+    const json = JSON.stringify(JSON.stringify({ ...spec, source: "builtin" }))
+    return `  ${spec.name}: /* @__PURE__ */ builtin(${json}, async () => (await import("./${file}")).${name}),\n`
   })
   const types = tools.map(
-    ({ file, spec }) => `  readonly ${spec.name}: Needing<NeedsOf<(typeof import("./${file}"))["default"]>>\n`,
+    ({ file, name, spec }) => `  readonly ${spec.name}: Needing<NeedsOf<(typeof import("./${file}"))["${name}"]>>\n`,
   )
-  writeFileSync(
-    "src/tools/manifest.gen.ts",
-    `${banner}import { lazy, type Needing, type NeedsOf } from "../tool/Tool.ts"
+  return `\n/** ${comment} The code of each loads on its first call. */
+export const ${constant}: {\n${types.join("")}} = {\n${entries.join("")}}\n`
+}
 
-const builtin = <R>(spec: string, load: () => Promise<{ readonly default: Needing<R> }>) =>
-  lazy(JSON.parse(spec), async () => (await load()).default)
+async function writeManifests() {
+  const all = await loadTools()
+  const own = all
+    .filter(({ folder }) => folder === "tools")
+    .map(({ spec, ...rest }) => {
+      const loaded = spec.tier === 1 || spec.role ? "core" : "deferred"
+      return { ...rest, spec: { ...spec, loaded, family: rest.file.split("/")[0] } }
+    })
+  writeFileSync("src/tools/manifest.gen.ts", manifestHead + table("builtins", "Chela's own tools by name.", own))
 
-export type Builtins = {\n${types.join("")}}
-
-/** Chela's own tools by name. The code of each loads on its first call. */
-export const builtins: Builtins = {\n${entries.join("")}}\n`,
-  )
+  const familyOf = ({ aliases }) => own.find(({ spec }) => spec.name === aliases[0])?.spec.family
+  const views = (catalog) =>
+    all
+      .filter(({ folder, file }) => folder === "catalogs" && file.startsWith(`${catalog}/`))
+      .map((view) => ({ ...view, spec: { ...view.spec, family: familyOf(view.spec) } }))
+  const tables = ["namzu", "netclaw"].map((name) => table(`${name}Tools`, `The ${name} catalog.`, views(name)))
+  writeFileSync("src/catalogs/manifest.gen.ts", manifestHead + tables.join(""))
 }
 
 writeSections()
-await writeManifest()
+await writeManifests()

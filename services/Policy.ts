@@ -54,6 +54,8 @@ export interface ProtectedPaths {
 export interface Roots {
   readonly read: ReadonlyArray<string>
   readonly write: ReadonlyArray<string>
+  /** The conversation's own folder in the home, for files that do not belong in the workspace. */
+  readonly session?: string | undefined
 }
 
 /** All but `blocks` judge for the current caller. */

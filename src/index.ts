@@ -1,5 +1,6 @@
 export * as Chela from "./app.ts"
 export * as Tool from "./tool/Tool.ts"
+export { namzu, netclaw, otherCatalogs } from "./catalogs/sets.ts"
 export { builtins } from "./tools/manifest.gen.ts"
 
 export * from "../services/Actors.ts"

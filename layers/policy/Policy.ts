@@ -161,7 +161,8 @@ const make = Effect.gen(function* () {
     protectedPaths: () => Effect.map(stance, ({ places: { closed, readOnly, open } }) => ({ closed, readOnly, open })),
     roots: Effect.fnUntraced(function* () {
       const { caller, rules, places } = yield* stance
-      if (rules.elsewhere === "deny" || places.cwd === undefined) return places.roots
+      const session = places.sessionFolder
+      if (rules.elsewhere === "deny" || places.cwd === undefined) return { ...places.roots, session }
       const granted = (yield* Effect.orElseSucceed(standing(grants, caller, { kind: "read" }), () => [])).filter(
         ({ subject }) => realPath(subject) === subject,
       )
@@ -170,6 +171,7 @@ const make = Effect.gen(function* () {
       return {
         read: [...places.roots.read, ...granted.map(({ subject }) => subject), ...approved],
         write: [...places.roots.write, ...writable, ...approved],
+        session,
       }
     }),
     changeDirectory: Effect.fnUntraced(function* (path) {

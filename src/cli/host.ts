@@ -8,6 +8,7 @@ import type { As } from "../../services/Agent.ts"
 import type { Audience, Catalog } from "../../services/Principal.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { runtime } from "../app.ts"
+import { otherCatalogs } from "../catalogs/sets.ts"
 import { builtins } from "../tools/manifest.gen.ts"
 import { hasTerminal, terminalApprovals } from "./ask.ts"
 import { UsageError } from "./failures.ts"
@@ -18,7 +19,7 @@ export { homeDirectory }
 
 /** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
 export const host = (home = homeDirectory()) =>
-  runtime({ home, tools: Object.values(builtins) }).pipe(
+  runtime({ home, tools: [...Object.values(builtins), ...otherCatalogs] }).pipe(
     Layer.provide([ConfigFile.layer(home), terminalApprovals]),
     Layer.tap((services) => Effect.sync(() => maskNotes(Context.get(services, Redactor).redact))),
   )

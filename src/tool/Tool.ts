@@ -14,7 +14,7 @@ import { decoderOf, parametersOf } from "./parameters.ts"
 import { tierOf, type TierOf } from "./tier.ts"
 
 export type { Needing }
-export { view } from "./view.ts"
+export { either, view } from "./view.ts"
 
 /** A failure that is the tool's own. The model reads the message, so say what to do differently. */
 export class ToolError extends Data.TaggedError("ToolError")<{ readonly message: string }> {}
@@ -55,13 +55,13 @@ export interface Definition<
   readonly timeoutMs?: ByInput<Input, number | undefined>
 }
 
-export interface Tool<Name extends string, Input, Encoded, Needs extends ReadonlyArray<ServiceTag>> extends Needing<
+export interface Tool<Name extends string, Input, Needs extends ReadonlyArray<ServiceTag>> extends Needing<
   Needs[number]["Identifier"]
 > {
   readonly name: Name
   readonly needs: Needs
   readonly tier: TierOf<Needs>
-  readonly input: Schema.Schema<Input, Encoded>
+  readonly input: Input
 }
 
 export type NeedsOf<T> = T extends Needing<infer R> ? R : never
@@ -94,9 +94,13 @@ export const make = <
   const Needs extends ReadonlyArray<ServiceTag>,
   E,
   R extends Needs[number]["Identifier"] | Scope.Scope,
+  InputSchema = Schema.Schema<Input, Encoded>,
 >(
-  definition: Definition<Name, Input, Encoded, Needs, E, R> & NoneUnused<Needs[number]["Identifier"], NoInfer<R>>,
-): Tool<Name, Input, Encoded, Needs> => {
+  definition: Definition<Name, Input, Encoded, Needs, E, R> & { readonly input: InputSchema } & NoneUnused<
+      Needs[number]["Identifier"],
+      NoInfer<R>
+    >,
+): Tool<Name, InputSchema, Needs> => {
   const { name, needs, input: schema, readOnly = false, destructive = false, repeatable = false } = definition
   const { concurrent = readOnly, paths, commands, consent, timeoutMs } = definition
   if (!legalName.test(name)) throw new TypeError(`"${name}" is no tool name: use 1 to 64 letters, digits, _ or -`)
@@ -123,7 +127,7 @@ export const make = <
     gates: definition.gates,
     prerequisites: definition.prerequisites,
   }
-  const decode = decoderOf(schema)
+  const decode = decoderOf<Input, Encoded>(schema)
   const traitsAt = (input: Input): Traits => ({
     readOnly: at(readOnly, input),
     destructive: at(destructive, input),

@@ -37,3 +37,25 @@ export const view = <Encoded, R, Input, ViewEncoded>(
       )
   return { spec, bind: (services) => ({ spec, load: Effect.map(base.bind(services).load, around) }) }
 }
+
+const both = <A>(a: ReadonlyArray<A> = [], b: ReadonlyArray<A> = []) => [...new Set([...a, ...b])]
+
+/** Two views of one name and input as one tool, for a system that gives two of Chela's tools one name. */
+export const either = <R1, R2>(first: Needing<R1>, second: Needing<R2>, isSecond: (input: unknown) => boolean) => {
+  const [a, b] = [first.spec, second.spec]
+  const spec = {
+    ...a,
+    needs: both(a.needs, b.needs),
+    reach: both(a.reach, b.reach),
+    aliases: both(a.aliases, b.aliases),
+  }
+  const bind: Needing<R1 | R2>["bind"] = (services) => ({
+    spec,
+    load: Effect.zipWith(
+      first.bind(services).load,
+      second.bind(services).load,
+      (one, other) => (raw) => (isSecond(raw) ? other : one)(raw),
+    ),
+  })
+  return { spec, bind } satisfies Needing<R1 | R2>
+}

@@ -1,0 +1,34 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { newId } from "../../../services/Id.ts"
+import { Pages } from "../../../services/Pages.ts"
+import { Policy } from "../../../services/Policy.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { Text } from "../../tool/input.ts"
+import * as Tool from "../../tool/Tool.ts"
+import webFetch from "../../tools/web/web_fetch.ts"
+import { parameters } from "./parameters.ts"
+
+const previewLines = 10
+const previewChars = 2000
+
+export const web_fetch = Tool.make({
+  name: "web_fetch",
+  aliases: [webFetch.name],
+  description: "Download a web page to a file in the session's folder, and preview it.",
+  loaded: "deferred",
+  input: parameters({ Url: Text, Format: Schema.optional(Schema.Literal("raw", "text")) }),
+  needs: [Pages, Policy, Workspace],
+  gates: webFetch.spec.gates,
+  concurrent: true,
+  run: ({ Url, Format }) =>
+    Effect.gen(function* () {
+      const { text, ...page } = yield* (yield* Pages).fetch(Url, { raw: Format !== "text" })
+      const { session } = yield* (yield* Policy).roots()
+      if (session === undefined) return { output: text, data: page }
+      const { path, size } = yield* (yield* Workspace).write(`${session}/fetched/${newId("page")}.txt`, text)
+      const preview = text.slice(0, previewChars).split("\n", previewLines).join("\n")
+      const cut = page.truncated ? " The page goes on past web_fetch.max_response_size." : ""
+      return { output: `Saved ${page.url} to ${path} (${size} bytes).${cut}\n\n${preview}`, data: { ...page, path } }
+    }),
+})
