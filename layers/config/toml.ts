@@ -16,6 +16,8 @@ const maxBytes = 1024 * 1024
 export const parseToml = (text: string): Generation["values"] => parse(text.replace(/^\uFEFF/, ""))
 
 const hints: ReadonlyArray<readonly [RegExp, string]> = [
+  [/\r/, "Its lines end in CR alone: save it with LF or CRLF."],
+  [/^\s*```/, "Remove the Markdown fence."],
   [/=\s*[“”‘’]/, "Use straight quotes."],
   [/^\s*(\/\/|;)/, "Start a comment with #."],
   [/^\s*[\w.-]+\s*:/, "Write key = value."],

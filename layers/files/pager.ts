@@ -4,6 +4,7 @@ import { type Redact, secretChars, sliceWhole } from "./text.ts"
 
 const defaultLines = 2000
 const maxBytesPerChar = 3
+const lineFeed = 0x0a
 
 /** Takes a file chunk by chunk, counts its lines, and keeps only the bytes that one page can show. */
 export const makePager = (request: ReadRequest, format: TextFormat, redact: Redact) => {
@@ -19,15 +20,13 @@ export const makePager = (request: ReadRequest, format: TextFormat, redact: Reda
   const feed = (raw: Uint8Array): boolean => {
     const chunk = wide ? Buffer.from(wide.decode(raw, { stream: true })) : bufferOf(raw).subarray(markBytes)
     markBytes = 0
-    // Searching a string of the bytes is several times faster than searching the buffer.
-    const bytes = chunk.toString("latin1")
-    let from = lineEnds + 1 >= offset ? 0 : bytes.length
-    let to = lineEnds + 1 >= offset + limit ? 0 : bytes.length
-    for (let at = bytes.indexOf("\n"); at >= 0; at = bytes.indexOf("\n", at + 1)) {
+    let from = lineEnds + 1 >= offset ? 0 : chunk.length
+    let to = lineEnds + 1 >= offset + limit ? 0 : chunk.length
+    for (let at = chunk.indexOf(lineFeed); at >= 0; at = chunk.indexOf(lineFeed, at + 1)) {
       if (++lineEnds + 1 === offset) from = at + 1
       if (lineEnds + 1 === offset + limit) to = at + 1
     }
-    if (bytes !== "") endsOpen = !bytes.endsWith("\n")
+    if (chunk.length > 0) endsOpen = chunk.at(-1) !== lineFeed
     const wanted = chunk.subarray(from, Math.min(to, from + room))
     if (wanted.length > 0) kept.push(wanted)
     room -= wanted.length

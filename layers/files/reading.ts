@@ -30,7 +30,8 @@ export const makeReading = (
 
     const whole = size <= maxFileBytes ? yield* workspace.read(request.path) : undefined
     if (whole) feed(whole)
-    else yield* Stream.runForEachWhile(yield* workspace.stream(request.path), (chunk) => Effect.sync(() => feed(chunk)))
+    // `runForEachWhile` would hold every chunk until the end.
+    else yield* Stream.runDrain(Stream.takeWhile(yield* workspace.stream(request.path), feed))
 
     const { format = plainText, pager = makePager(request, plainText, redact) } = scan
     const page = pager.page(whole !== undefined || !scan.stopped)

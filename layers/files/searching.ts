@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { basename, dirname } from "node:path"
+import { basename, dirname, resolve } from "node:path"
 import type { CountedFile, Files, Found, FoundFile, FoundLine } from "../../services/Files.ts"
 import type { LineQuery, SearchScope, TextQuery } from "../../services/Files.ts"
 import type { FileError, Workspace } from "../../services/Workspace.ts"
@@ -42,6 +42,17 @@ const maxLines = 20_000
 const byPath = (a: FoundFile, b: FoundFile) => (a.path < b.path ? -1 : a.path > b.path ? 1 : 0)
 
 export const makeSearching = (workspace: Workspace["Type"], engine: SearchEngine, redact: Redact): Searching => {
+  /** The folders that a glob begins with, where the walk can start as long as no link leads there. */
+  const spelledFolder = (root: string, glob = "") => {
+    const [, spelled] = /^(?:\.\/)?([^*?[{\\!]+)\//.exec(glob) ?? []
+    if (spelled === undefined) return Effect.succeed("")
+    const path = withSeparator(root) + spelled
+    return Effect.match(workspace.stat(path), {
+      onFailure: () => "",
+      onSuccess: (found) => (found.path === path && found.kind === "folder" ? `${spelled}/` : ""),
+    })
+  }
+
   /** `keep` gives what to hold of an item, or undefined when there is no room for it. */
   const gather = Effect.fnUntraced(function* <Raw extends FoundFile, A extends FoundFile>(
     scope: SearchScope,
@@ -54,11 +65,12 @@ export const makeSearching = (workspace: Workspace["Type"], engine: SearchEngine
     const glob = yield* compileGlob(scope.glob, globIsExact)
     const { path: real, kind } = yield* workspace.stat(path)
     if (kind === "special") return yield* wrongKind(path, kind, "folder")
-    const [folder, file] = kind === "folder" ? [real, undefined] : [dirname(real), basename(real)]
+    const below = kind === "folder" && globIsExact ? yield* spelledFolder(real, scope.glob) : ""
+    const [folder, file] = kind === "folder" ? [resolve(real, below), undefined] : [dirname(real), basename(real)]
     const held: Array<A> = []
     let stopped = false
     const emit = (raw: Raw) => {
-      if (!glob.matches(raw.path)) return true
+      if (!glob.matches(below + raw.path)) return true
       const item = keep(raw, held.length)
       if (item) held.push(item)
       else stopped = true

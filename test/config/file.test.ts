@@ -96,6 +96,8 @@ it.each([
   ["[[models.fallback]]\nmodel = 'a'\n[[models.fallback]]\nmodel = 4", ":4: models.fallback.1.model: It must be text."],
   ["version = 3\n[future]", ":1: version: This release reads only version 1. Upgrade Chela"],
   ["[shell]\nprogram = “sh”", "Use straight quotes."],
+  ["# mine\r[agent]\r", "end in CR alone"],
+  ["```toml\n[agent]\n```", "Markdown fence"],
   ["[shell]\nprogram = zsh", "Put text in quotes."],
   ["[proxy]\nenabled = True", "Write true or false."],
   ['[shell]\nprogram = "C:\\Programs"', "single quotes"],

@@ -57,3 +57,17 @@ it("enters neither a link nor Chela's home within the workspace", async () => {
   expect(output).toBe("f:1:PRIVATE KEY")
   expect((await call("file_list", { path: "home" })).output).not.toMatch(/keys|secrets/)
 })
+
+it.each([
+  ["src/**", "src/a/x.ts:1\nsrc/y.ts:1"],
+  ["./src/*.ts", "src/y.ts:1"],
+  ["src/a/", "src/a/x.ts:1"],
+  ["!src/**", "z.ts:1"],
+  ["link/**", "No matches"],
+  ["src/../../**", "No matches"],
+])("searches only what %s includes", async (include, expected) => {
+  const { at, call } = project({ "src/a/x.ts": "a", "src/y.ts": "a", "z.ts": "a" })
+  symlinkSync(folder({ g: "a" }), at("link"))
+  const { output } = await call("content_search", { pattern: "a", include, output_mode: "count" })
+  expect(output.split(". Not searched")[0]).toBe(expected)
+})
