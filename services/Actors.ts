@@ -39,6 +39,8 @@ export type Handlers<M extends ActorMessage> = {
 
 export interface Self {
   readonly id: string
+  /** True once the actor is being stopped, when it must fork nothing more. */
+  readonly isStopping: () => boolean
   /** The actor stays loaded while a child runs. A child that dies takes the actor down, to restart on its next message. */
   readonly fork: (child: Effect.Effect<unknown>) => Effect.Effect<Fiber.RuntimeFiber<unknown>>
 }

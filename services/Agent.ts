@@ -19,6 +19,14 @@ export interface RunOptions extends As, ModelChoice {
   /** Added to the system prompt. */
   readonly instructions?: string | undefined
   readonly images?: ReadonlyArray<Image> | undefined
+  /** A JSON Schema. The model must give a value that fits it, which becomes the answer's `output`. */
+  readonly schema?: Readonly<Record<string, unknown>> | undefined
+  /** Keeps the turn going until its background subagents have reported. For a process that exits afterwards. */
+  readonly awaitChildren?: boolean | undefined
+  /** The session whose budget pays for the turn, when that is another. */
+  readonly account?: string | undefined
+  /** Marks the session as a subagent's, on this role's model. `Agents` sets it. */
+  readonly child?: "main" | "compaction" | undefined
   readonly onEvent?: ((event: AgentEvent) => void) | undefined
 }
 

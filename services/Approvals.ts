@@ -21,7 +21,10 @@ export type ApprovalAnswer =
   | { readonly answer: "deny"; readonly by: string }
   | { readonly answer: "nobody" }
 
-/** Puts a question to a person. The wait does not count towards the call's deadline. */
+/**
+ * Puts a question to a person. The wait does not count towards the call's deadline, and is interrupted if the answer
+ * comes through `Sessions.answer`. A layer that leaves all answers to that waits for ever.
+ */
 export class Approvals extends Context.Tag("chela/Approvals")<
   Approvals,
   {

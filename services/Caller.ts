@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as FiberRef from "effect/FiberRef"
+import type { ApprovalAnswer, ApprovalRequest } from "./Approvals.ts"
 import type { Generation } from "./config/Section.ts"
 import type { SessionLog } from "./Journal.ts"
 import type { Principal } from "./Principal.ts"
@@ -22,6 +23,10 @@ export interface Caller extends Principal {
   readonly cleared?: ReadonlySet<string> | undefined
   /** The id of the turn in progress. Absent outside a conversation. */
   readonly turnId?: string | undefined
+  /** Puts a question on record for as long as it is being asked, so that any process can answer it, also later. */
+  readonly park?:
+    | ((request: ApprovalRequest, ask: Effect.Effect<ApprovalAnswer>) => Effect.Effect<ApprovalAnswer>)
+    | undefined
   /** The id of the call in progress. */
   readonly callId?: string | undefined
   /** The most characters of a result that the reader should get at once, when less than the configured limit. */

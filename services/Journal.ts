@@ -2,9 +2,11 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import type { AssistantMessage, ToolMessage, Usage, UserMessage } from "./Message.ts"
+import type { ApprovalAnswer, ApprovalRequest } from "./Approvals.ts"
+import type { AssistantMessage, Message, ToolMessage, UserMessage } from "./Message.ts"
 import type { Audience, Principal } from "./Principal.ts"
 import type { Receipt, ReceiptFacts } from "./Receipt.ts"
+import type { Charge, Spent } from "./Spent.ts"
 import type { StoreError } from "./StoreError.ts"
 
 /** These are stored as JSON: a change to their shape needs a migration. */
@@ -18,27 +20,61 @@ export type JournalEvent =
       /** The key of the letter that this takes in. */
       readonly letter?: string | undefined
     }
-  | { readonly type: "assistant"; readonly message: AssistantMessage; readonly usage: Usage }
+  | ({ readonly type: "assistant"; readonly message: AssistantMessage } & Charge)
+  /** A reply that is no part of the history, such as a summary. */
+  | ({ readonly type: "spent" } & Charge)
+  | { readonly type: "parked"; readonly call: ParkedCall }
+  | { readonly type: "unparked"; readonly id: string; readonly letter: string }
+  /** The letter with this key is done with, or is not wanted if it is yet to come. */
+  | { readonly type: "dismissed"; readonly letter: string }
+  | Snapshot
   /** A call with side effects is about to run. */
   | { readonly type: "intent"; readonly facts: Omit<ReceiptFacts, "outcome"> }
   | { readonly type: "result"; readonly message: ToolMessage }
   | { readonly type: "note"; readonly key: string; readonly value?: unknown }
   | { readonly type: "ended"; readonly reason: string }
 
-/** What waits for a session outside its journal, where any process may put it. */
-export interface Letter {
-  /** `steering` is a person's own words. */
-  readonly type: "notice" | "steering"
-  readonly key: string
-  readonly text: string
+/** A call that waits for a person's answer. */
+export interface ParkedCall extends ApprovalRequest {
+  readonly id: string
+  readonly parkedAt: number
+  /** The rights that its turn resumes with. */
   readonly principal: Principal
-  readonly wake: boolean
 }
+
+/** All that a session needs to go on, so that the events before it need not be read. */
+export interface Snapshot {
+  readonly type: "snapshot"
+  readonly cause: "summarised" | "trimmed" | "reset"
+  readonly messages: ReadonlyArray<Message>
+  /** The last thing that a person asked for. */
+  readonly task: string
+  readonly notes: ReadonlyArray<readonly [key: string, value: unknown]>
+  readonly callIds: ReadonlyArray<string>
+}
+
+/** What waits for a session outside its journal, where any process may put it. */
+export type Letter = { readonly key: string } & (
+  | {
+      /** `steering` is a person's own words. */
+      readonly type: "notice" | "steering"
+      readonly text: string
+      readonly principal: Principal
+      readonly wake: boolean
+    }
+  /** Its key is the id of the parked call, so that there is only ever one answer. */
+  | { readonly type: "answer"; readonly answer: ApprovalAnswer }
+  /** Ends the running or parked turn. */
+  | { readonly type: "stop" }
+)
+
+/** One session's own spending, that of all which its budget pays for, or today's in the whole home. */
+export type SpentBy = { readonly session: string } | { readonly account: string } | "today"
 
 export interface SessionHeader {
   readonly id: string
-  /** `calls` holds tool calls made outside any conversation. */
-  readonly kind: "conversation" | "calls"
+  /** `calls` holds tool calls made outside any conversation, and `child` the work of a subagent. */
+  readonly kind: "conversation" | "child" | "calls"
   readonly owner: string
   readonly audience: Audience
   readonly title: string
@@ -64,6 +100,7 @@ export interface SessionLog {
 export interface OpenSession {
   /** As first stored, which may differ from the one given to `open`. */
   readonly header: SessionHeader
+  /** From the last snapshot on. */
   readonly events: ReadonlyArray<JournalEvent>
   readonly letters: ReadonlyArray<Letter>
   readonly log: SessionLog
@@ -84,6 +121,8 @@ export class Journal extends Context.Tag("chela/Journal")<
     /** Conversations, the latest first. */
     readonly list: (filter: {
       readonly owner?: string | undefined
+      /** Leaves out those of a higher audience. */
+      readonly audience?: Audience | undefined
       readonly limit: number
     }) => Effect.Effect<ReadonlyArray<SessionSummary>, StoreError>
     readonly events: (id: string) => Effect.Effect<ReadonlyArray<JournalEvent>, StoreError>
@@ -93,6 +132,12 @@ export class Journal extends Context.Tag("chela/Journal")<
     readonly letters: (id: string) => Effect.Effect<ReadonlyArray<Letter>, StoreError>
     /** Those of all sessions. */
     readonly unread: () => Effect.Effect<ReadonlyArray<{ readonly session: string; readonly key: string }>, StoreError>
+    /** In all sessions, the oldest first. */
+    readonly parked: () => Effect.Effect<ReadonlyArray<ParkedCall>, StoreError>
+    /** As of each session's last `commit`. */
+    readonly spent: (by: SpentBy) => Effect.Effect<Spent, StoreError>
+    /** Erases a session that nobody has open. Its receipts and its spending stay on record. */
+    readonly remove: (id: string) => Effect.Effect<void, SessionError | StoreError>
     readonly receipts: (id: string) => Effect.Effect<ReadonlyArray<Receipt>, StoreError>
   }
 >() {

@@ -3,9 +3,11 @@ import type * as Effect from "effect/Effect"
 import type { Caller } from "./Caller.ts"
 import type { StoreError } from "./StoreError.ts"
 
+export const sessionScope = (id: string): string => `session:${id}`
+
 /** A conversation reads its own spills. Calls outside any conversation share theirs by owner and audience. */
 export const spillScope = (caller: Caller): string =>
-  caller.notes === undefined ? `calls:${caller.audience}:${caller.owner}` : `session:${caller.log.id}`
+  caller.notes === undefined ? `calls:${caller.audience}:${caller.owner}` : sessionScope(caller.log.id)
 
 /** Results too long to show at once, kept for the current caller. */
 export class Spills extends Context.Tag("chela/Spills")<
@@ -13,6 +15,8 @@ export class Spills extends Context.Tag("chela/Spills")<
   {
     readonly save: (callId: string, text: string) => Effect.Effect<void, StoreError>
     readonly load: (callId: string) => Effect.Effect<string | undefined, StoreError>
+    /** Drops all those of one conversation. */
+    readonly forget: (session: string) => Effect.Effect<void, StoreError>
   }
 >() {
   static readonly serviceKind = "host"

@@ -58,6 +58,8 @@ export interface CallRequest {
   readonly origin: CallOrigin
   /** For a program that takes the output: a long one is not cut. */
   readonly whole?: boolean | undefined
+  /** A tool of the runtime's own, made for this call and known to no registry. */
+  readonly tool?: Registration | undefined
   /** Records the call as refused for this reason, without running it. */
   readonly refusal?: string | undefined
 }

@@ -1,7 +1,31 @@
 import * as Schema from "effect/Schema"
+import type { Notes } from "./Caller.ts"
+import type { ParkedCall } from "./Journal.ts"
 import type { Usage } from "./Message.ts"
-import type { ModelDelta } from "./Models.ts"
+import { ModelChoice, type ModelDelta } from "./Models.ts"
+import type { PlanItem } from "./Plan.ts"
 import type { CallOutcome } from "./ToolCalls.ts"
+
+/** How a prompt wants its turn run. A turn that no prompt starts goes on with the last one's. */
+export const TurnSetup = Schema.Struct({
+  choice: Schema.optional(ModelChoice),
+  instructions: Schema.optional(Schema.String),
+  schema: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+  awaitChildren: Schema.optional(Schema.Boolean),
+  role: Schema.optional(Schema.Literal("main", "compaction")),
+  account: Schema.optional(Schema.String),
+})
+export type TurnSetup = typeof TurnSetup.Type
+
+export const setupNote = "turn.setup"
+export const switchedModelNote = "turn.model"
+const noSetup: TurnSetup = {}
+
+export const setupOf = (notes: Notes | undefined): TurnSetup => notes?.get(setupNote) ?? noSetup
+
+/** The conversation's model: the one it switched to, or else its prompt's. */
+export const choiceOf = (notes: Notes | undefined): ModelChoice =>
+  notes?.get(switchedModelNote) ?? setupOf(notes).choice ?? {}
 
 export const Answer = Schema.Struct({
   sessionId: Schema.String,
@@ -16,7 +40,11 @@ export const Answer = Schema.Struct({
     "repeating",
     "step_limit",
     "token_limit",
+    "budget",
+    "unstructured",
   ),
+  /** The value that fits the `schema`, when one was given. */
+  output: Schema.optional(Schema.Unknown),
   toolCalls: Schema.Array(
     Schema.Struct({
       id: Schema.String,
@@ -32,6 +60,8 @@ export const Answer = Schema.Struct({
     cacheReadTokens: Schema.Number,
     cacheWriteTokens: Schema.Number,
   }),
+  /** Absent when any reply's price is unknown. */
+  costUsd: Schema.optional(Schema.Number),
 })
 export type Answer = typeof Answer.Type
 
@@ -43,4 +73,6 @@ export type AgentEvent =
   | { readonly type: "step"; readonly usage: Usage }
   | { readonly type: "tool_call"; readonly id: string; readonly name: string; readonly input: unknown }
   | { readonly type: "tool_result"; readonly id: string; readonly name: string; readonly result: CallOutcome }
+  | { readonly type: "parked"; readonly call: ParkedCall }
+  | { readonly type: "plan"; readonly items: ReadonlyArray<PlanItem> }
   | { readonly type: "answer"; readonly answer: Answer }

@@ -29,6 +29,7 @@ import { Undo } from "../layers/undo/Undo.ts"
 import { Actors } from "../services/Actors.ts"
 import { Agent } from "../services/Agent.ts"
 import { AgentConfig } from "../services/AgentConfig.ts"
+import { Agents } from "../services/Agents.ts"
 import { Approvals } from "../services/Approvals.ts"
 import { Audit } from "../services/Audit.ts"
 import { Briefing } from "../services/Briefing.ts"
@@ -46,11 +47,13 @@ import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
 import { Models } from "../services/Models.ts"
 import { Pages } from "../services/Pages.ts"
+import { Plan } from "../services/Plan.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
 import { Sandbox } from "../services/Sandbox.ts"
 import { Secrets } from "../services/Secrets.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
+import { SessionModel } from "../services/SessionModel.ts"
 import { Sessions } from "../services/Sessions.ts"
 import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
@@ -125,6 +128,9 @@ const services = (settings: Settings) =>
     addLazily(Workspace, () => import("../layers/files/Workspace.ts")),
     addLazily(Files, () => import("../layers/files/Files.ts")),
     addLazily(Jobs, () => import("../layers/jobs/Jobs.ts")),
+    addLazily(Agents, () => import("../layers/agents/Agents.ts")),
+    addLazily(Plan, () => import("../layers/actors/Plan.ts")),
+    addLazily(SessionModel, () => import("./agent/SessionModel.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
     addLazily(Git, () => import("../layers/git/Git.ts")),

@@ -95,7 +95,11 @@ export class Cell {
   }
 
   private load() {
-    const self: Self = { id: this.id, fork: (child) => Effect.sync(() => this.supervise(child)) }
+    const self: Self = {
+      id: this.id,
+      isStopping: () => this.stopping !== undefined,
+      fork: (child) => Effect.sync(() => this.supervise(child)),
+    }
     return Effect.flatMap(Scope.make(), (scope) =>
       Scope.extend(this.host.activate(self), scope).pipe(
         Effect.map((handle) => ({ scope, handle })),

@@ -102,7 +102,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
       return `the tool ${tool.name}`
     }
     const isAboutReasoning =
-      /signature|encrypted.content|reasoning_(content|details)|thinking.{0,30}block|type 'reasoning'/i
+      /signature|bound to a different|encrypted.content|reasoning_(content|details)|thinking.{0,30}block|type 'reasoning'/i
     if (isAboutReasoning.test(complaint) && refuse(refusedReasoning, request.messages.filter(hasReasoning))) {
       return "its earlier reasoning"
     }

@@ -4,14 +4,19 @@ import {
   Journal,
   type JournalEvent,
   type Letter,
+  type ParkedCall,
   SessionError,
   type SessionHeader,
   type SessionSummary,
+  type SpentBy,
 } from "../../services/Journal.ts"
+import { audiences, outranks } from "../../services/Principal.ts"
 import type { Receipt } from "../../services/Receipt.ts"
+import { nothingSpent, type Spent } from "../../services/Spent.ts"
 import { StoreError } from "../../services/StoreError.ts"
 import { extendChain } from "../audit/chain.ts"
 import { Signer } from "../audit/Signer.ts"
+import { dayOf, type Statement } from "./consequences.ts"
 import { Database, type Query } from "./Database.ts"
 import { journalTables } from "./journalTables.ts"
 import { Presence } from "./Presence.ts"
@@ -36,8 +41,8 @@ const summaryOf = ({ id, kind, owner, audience, title, ...row }: SessionRow): Se
   updatedAt: row.updated_at,
 })
 
-const bodies = <A>(query: Query, sql: string, id: string) =>
-  Effect.tryMap(query<{ body: string }>(sql, [id]), {
+const bodies = <A>(query: Query, sql: string, id: string, params = [id]) =>
+  Effect.tryMap(query<{ body: string }>(sql, params), {
     try: (rows): ReadonlyArray<A> => rows.map(({ body }) => JSON.parse(body)),
     catch: () => new StoreError({ message: `The journal of session ${id} is damaged. Restore it from a backup.` }),
   })
@@ -46,6 +51,20 @@ const allEvents = "SELECT body FROM events WHERE session = ? ORDER BY seq"
 const allReceipts = "SELECT body FROM receipts WHERE session = ? ORDER BY seq"
 const unreadLetters = "SELECT body FROM letters WHERE session = ? AND body IS NOT NULL ORDER BY seq"
 const oneSession = "SELECT * FROM sessions WHERE id = ?"
+const sinceSnapshot = `SELECT body FROM events
+  WHERE session = ? AND seq >= COALESCE((SELECT seq FROM snapshots WHERE session = ?), 0) ORDER BY seq`
+const sumOfSpending = `SELECT SUM(input) AS "inputTokens", SUM(output) AS "outputTokens",
+  SUM(cache_read) AS "cacheReadTokens", SUM(cache_write) AS "cacheWriteTokens",
+  SUM(usd) AS "pricedUsd", SUM(unpriced) AS "unpricedTokens" FROM spending`
+
+/** A deleted session keeps a blank row, so that its chain of receipts goes on if the id is used again. */
+const isDeleted = (row: SessionRow) => row.created_at < 0
+
+const inUse = ({ id, holder }: SessionRow) =>
+  new SessionError({
+    reason: "owned",
+    message: `Session ${id} is in use by process ${Number.parseInt(holder ?? "")}. Wait for it, or start another.`,
+  })
 
 const make = Effect.gen(function* () {
   const store = (yield* Database).store("journal", journalTables)
@@ -54,23 +73,43 @@ const make = Effect.gen(function* () {
   const clock = yield* Effect.clock
   const now = () => clock.unsafeCurrentTimeMillis()
 
+  const isHeld = ({ holder }: SessionRow) => holder !== null && presence.isAlive(holder)
+  const spentWhere = (by: SpentBy): Statement => {
+    if (by === "today") return ["day = ?", [dayOf(now())]]
+    if ("session" in by) return ["session = ?", [by.session]]
+    return ["session = ? OR (account = ? AND account <> session)", [by.account, by.account]]
+  }
+
   const claim = Effect.fnUntraced(function* (header: SessionHeader, query: Query) {
     const { id, kind, owner, audience, title, workspace = null } = header
     const [row] = yield* query<SessionRow>(oneSession, [id])
-    if (row === undefined) {
-      const values = [id, kind, owner, audience, title, workspace, now(), now(), presence.self]
-      yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 1)", values)
-      return { header, epoch: 1, events: [], letters: [], last: undefined }
+    const epoch = (row?.epoch ?? 0) + 1
+    const [last] = row ? yield* bodies<Receipt>(query, `${allReceipts} DESC LIMIT 1`, id) : []
+    if (row === undefined || isDeleted(row)) {
+      if (row) yield* query("DELETE FROM sessions WHERE id = ?", [id])
+      const values = [id, kind, owner, audience, title, workspace, now(), now(), presence.self, epoch]
+      yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+      return { header, epoch, seq: 0, events: [], letters: [], last }
     }
-    if (row.holder !== null && presence.isAlive(row.holder)) {
-      const message = `Session ${id} is in use by process ${Number.parseInt(row.holder)}. Wait for it, or start another.`
-      return yield* new SessionError({ reason: "owned", message })
-    }
+    if (isHeld(row)) return yield* inUse(row)
     yield* query("UPDATE sessions SET holder = ?, epoch = epoch + 1 WHERE id = ?", [presence.self, id])
-    const events = yield* bodies<JournalEvent>(query, allEvents, id)
-    const [last] = yield* bodies<Receipt>(query, `${allReceipts} DESC LIMIT 1`, id)
+    const events = yield* bodies<JournalEvent>(query, sinceSnapshot, id, [id, id])
+    const [end] = yield* query<{ seq: number | null }>("SELECT MAX(seq) AS seq FROM events WHERE session = ?", [id])
     const letters = yield* bodies<Letter>(query, unreadLetters, id)
-    return { header: summaryOf(row), epoch: row.epoch + 1, events, letters, last }
+    return { header: summaryOf(row), epoch, seq: end?.seq ?? 0, events, letters, last }
+  })
+
+  const erase = Effect.fnUntraced(function* (id: string, query: Query) {
+    const [row] = yield* query<SessionRow>(oneSession, [id])
+    if (row && isHeld(row)) return yield* inUse(row)
+    for (const table of ["events", "snapshots", "letters", "parked"]) {
+      yield* query(`DELETE FROM ${table} WHERE session = ?`, [id])
+    }
+    // It still counts towards its day, and no longer towards a session of the same id.
+    const gone = [`${id}\n${row?.epoch}`, id]
+    yield* query("UPDATE spending SET account = ? WHERE account = ? AND account <> session", gone)
+    yield* query("UPDATE spending SET session = ?, account = '' WHERE session = ?", gone)
+    yield* query("UPDATE sessions SET kind = 'calls', title = '', workspace = NULL, created_at = -1 WHERE id = ?", [id])
   })
 
   const release = (id: string, epoch: number) =>
@@ -85,21 +124,24 @@ const make = Effect.gen(function* () {
       Effect.uninterruptible(
         Effect.gen(function* () {
           const { id } = wanted
-          const { header, epoch, events, letters, last } = yield* store.write((query) => claim(wanted, query), {
+          const { header, epoch, seq, events, letters, last } = yield* store.write((query) => claim(wanted, query), {
             sync: false,
           })
           yield* Effect.addFinalizer(() => release(id, epoch))
-          const log = makeSessionLog(store, { id, epoch, seq: events.length }, extendChain(id, last, signer, now), now)
+          const log = makeSessionLog(store, { id, epoch, seq }, extendChain(id, last, signer, now), now)
           return { header, events, letters, log }
         }),
       ),
-    find: (id) => Effect.map(store.read<SessionRow>(oneSession, [id]), ([row]) => row && summaryOf(row)),
-    list: ({ owner, limit }) =>
+    find: (id) =>
+      Effect.map(store.read<SessionRow>(oneSession, [id]), ([row]) =>
+        row && !isDeleted(row) ? summaryOf(row) : undefined,
+      ),
+    list: ({ owner, audience = "personal", limit }) =>
       store
         .read<SessionRow>(
-          `SELECT * FROM sessions WHERE kind = 'conversation' AND owner = COALESCE(?, owner)
+          `SELECT * FROM sessions WHERE kind = 'conversation' AND owner = COALESCE(?, owner) AND audience IN (?, ?, ?)
            ORDER BY updated_at DESC, id DESC LIMIT ?`,
-          [owner ?? null, limit],
+          [owner ?? null, ...audiences.map((each) => (outranks(each, audience) ? null : each)), limit],
         )
         .pipe(Effect.map((rows) => rows.map(summaryOf))),
     events: (id) => bodies(store.read, allEvents, id),
@@ -116,6 +158,14 @@ const make = Effect.gen(function* () {
         .pipe(Effect.map((added) => added.length > 0)),
     letters: (id) => bodies(store.read, unreadLetters, id),
     unread: () => store.read("SELECT session, key FROM letters WHERE body IS NOT NULL"),
+    parked: () => bodies<ParkedCall>(store.read, "SELECT body FROM parked ORDER BY id", "with a parked call", []),
+    spent: (by) =>
+      Effect.suspend(() => {
+        const [condition, params] = spentWhere(by)
+        const sums = store.read<Spent>(`${sumOfSpending} WHERE ${condition} HAVING COUNT(*) > 0`, params)
+        return Effect.map(sums, ([sum]) => sum ?? nothingSpent)
+      }),
+    remove: (id) => store.write((query) => erase(id, query)),
     receipts: (id) => bodies(store.read, allReceipts, id),
   })
 })

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { currentCaller } from "../../services/Caller.ts"
-import { Spills, spillScope } from "../../services/Spills.ts"
+import { sessionScope, Spills, spillScope } from "../../services/Spills.ts"
 import { Database, type Migrations } from "./Database.ts"
 
 const keptForMs = 30 * 24 * 60 * 60 * 1000
@@ -33,6 +33,8 @@ export const layer: Layer.Layer<Spills, never, Database> = Layer.effect(
           { sync: false },
         )
       }),
+      forget: (session) =>
+        store.write((query) => Effect.asVoid(query("DELETE FROM spills WHERE scope = ?", [sessionScope(session)]))),
       load: Effect.fnUntraced(function* (callId) {
         const key = [spillScope(yield* currentCaller), callId]
         const [row] = yield* store.read<{ body: string }>(

@@ -27,4 +27,15 @@ export const journalTables: Migrations = [
     "CREATE TABLE unsealed (session TEXT PRIMARY KEY) WITHOUT ROWID",
     "INSERT INTO unsealed SELECT DISTINCT session FROM receipts",
   ],
+  [
+    "CREATE TABLE snapshots (session TEXT PRIMARY KEY, seq INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE parked (id TEXT PRIMARY KEY, session TEXT NOT NULL, body TEXT NOT NULL) WITHOUT ROWID",
+    `CREATE TABLE spending (
+      session TEXT NOT NULL, day INTEGER NOT NULL, account TEXT NOT NULL, input BIGINT NOT NULL, output BIGINT NOT NULL,
+      cache_read BIGINT NOT NULL, cache_write BIGINT NOT NULL, usd DOUBLE PRECISION NOT NULL, unpriced BIGINT NOT NULL,
+      PRIMARY KEY (session, day, account)
+    ) WITHOUT ROWID`,
+    "CREATE INDEX spending_by_day ON spending (day)",
+    "CREATE INDEX spending_for_others ON spending (account) WHERE account <> session",
+  ],
 ]

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { JournalEvent, SessionLog } from "../../services/Journal.ts"
 import { StoreError } from "../../services/StoreError.ts"
+import { makeConsequences, type Statement } from "./consequences.ts"
 import type { Query, Store } from "./Database.ts"
 
 export interface Claim {
@@ -12,13 +13,11 @@ export interface Claim {
 
 type Row = readonly [session: string, seq: number, body: string]
 
-const markRead = "INSERT INTO letters VALUES (?, ?, 0, NULL) ON CONFLICT (session, key) DO UPDATE SET body = NULL"
-
 interface Batch {
   readonly events: Array<Row>
   readonly receipts: Array<Row>
   /** What the events change outside the journal, in the same commit. */
-  readonly consequences: Array<readonly [sql: string, params: ReadonlyArray<string | number>]>
+  readonly consequences: Array<Statement>
   endsTurn: boolean
 }
 
@@ -31,6 +30,7 @@ export const makeSessionLog = (
 ): SessionLog => {
   const { id, epoch } = claim
   let { seq } = claim
+  const follow = makeConsequences(id, now)
   let open: Batch | undefined
   let written: Effect.Effect<void, StoreError> = Effect.void
 
@@ -61,16 +61,16 @@ export const makeSessionLog = (
     return (open = batch)
   }
 
-  const add = (batch: Batch, event: JournalEvent) => {
+  const add = (batch: Batch, event: JournalEvent, isSynced: boolean) => {
     const body = JSON.stringify(event)
     batch.events.push([id, ++seq, body])
-    if ("letter" in event && event.letter !== undefined) batch.consequences.push([markRead, [id, event.letter]])
+    follow(event, seq, isSynced, batch.consequences)
     if (event.type === "ended") batch.endsTurn = true
   }
 
   return {
     id,
-    append: (event) => add(open ?? start(false), event),
+    append: (event) => add(open ?? start(false), event, false),
     sign: (facts, output) => {
       const receipt = chain(facts, output)
       const batch = open ?? start(false)
@@ -80,7 +80,7 @@ export const makeSessionLog = (
     flush: Effect.suspend(() => written),
     commit: (event) =>
       Effect.suspend(() => {
-        add(start(true), event)
+        add(start(true), event, true)
         return written
       }),
   }

@@ -6,8 +6,11 @@ import {
   SessionError,
   type SessionHeader,
   type SessionLog,
+  type SpentBy,
 } from "../../services/Journal.ts"
+import { outranks } from "../../services/Principal.ts"
 import type { Receipt } from "../../services/Receipt.ts"
+import { addSpent, nothingSpent, spentOn } from "../../services/Spent.ts"
 import { extendChain } from "../audit/chain.ts"
 import * as Signer from "../audit/Signer.ts"
 import { mock } from "./mock.ts"
@@ -26,6 +29,20 @@ interface Kept {
 const summaryOf = ({ header, createdAt, updatedAt }: Kept) => ({ ...header, createdAt, updatedAt })
 
 const unreadOf = (kept: Kept | undefined) => [...(kept?.letters.values() ?? [])].filter((each) => each !== undefined)
+
+const parkedIn = ({ events }: Kept) =>
+  events
+    .flatMap((event) => (event.type === "parked" ? event.call : []))
+    .filter(({ id }) => !events.some((event) => event.type === "unparked" && event.id === id))
+
+const chargesOf = ({ header: { id }, events }: Kept, by: SpentBy) =>
+  events
+    .filter((event) => event.type === "assistant" || event.type === "spent")
+    .filter(
+      ({ account }) => by === "today" || ("session" in by ? id === by.session : [id, account].includes(by.account)),
+    )
+
+const inUse = (id: string) => new SessionError({ reason: "owned", message: `Session ${id} is in use.` })
 
 const keep = (header: SessionHeader, events: ReadonlyArray<JournalEvent> = []): Kept => ({
   header,
@@ -69,22 +86,29 @@ export const mockJournal = (
     ...mock(Journal, {
       open: Effect.fnUntraced(function* (header) {
         const kept = sessions.get(header.id) ?? keep(header)
-        if (kept.isOpen) return yield* new SessionError({ reason: "owned", message: `Session ${header.id} is in use.` })
+        if (kept.isOpen) return yield* inUse(header.id)
         sessions.set(header.id, kept)
         kept.isOpen = true
         yield* Effect.addFinalizer(() => Effect.sync(() => (kept.isOpen = false)))
-        return { header: kept.header, events: [...kept.events], letters: unreadOf(kept), log: logOf(kept) }
+        const snapshot = kept.events.findLastIndex(({ type }) => type === "snapshot")
+        return {
+          header: kept.header,
+          events: kept.events.slice(Math.max(0, snapshot)),
+          letters: unreadOf(kept),
+          log: logOf(kept),
+        }
       }),
       find: (id) =>
         Effect.sync(() => {
           const kept = sessions.get(id)
           return kept && summaryOf(kept)
         }),
-      list: ({ owner, limit }) =>
+      list: ({ owner, audience = "personal", limit }) =>
         Effect.sync(() =>
           [...sessions.values()]
             .map(summaryOf)
             .filter((each) => each.kind === "conversation" && each.owner === (owner ?? each.owner))
+            .filter((each) => !outranks(each.audience, audience))
             .toReversed()
             .toSorted((a, b) => b.updatedAt - a.updatedAt)
             .slice(0, limit),
@@ -100,6 +124,13 @@ export const mockJournal = (
         Effect.sync(() =>
           [...sessions].flatMap(([session, kept]) => unreadOf(kept).map(({ key }) => ({ session, key }))),
         ),
+      parked: () => Effect.sync(() => [...sessions.values()].flatMap(parkedIn)),
+      spent: (by) =>
+        Effect.sync(() =>
+          [...sessions.values()].flatMap((kept) => chargesOf(kept, by).map(spentOn)).reduce(addSpent, nothingSpent),
+        ),
+      remove: (id) =>
+        Effect.suspend(() => (sessions.get(id)?.isOpen ? inUse(id) : Effect.sync(() => void sessions.delete(id)))),
       receipts: (id) => Effect.sync(() => [...(sessions.get(id)?.receipts ?? [])]),
     }),
   }

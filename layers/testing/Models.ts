@@ -9,6 +9,7 @@ export interface ScriptedReply {
   readonly calls?: ReadonlyArray<{ readonly name: string; readonly input?: unknown; readonly id?: string }>
   readonly stop?: ModelReply["stop"]
   readonly usage?: Partial<Usage>
+  readonly costUsd?: number
 }
 
 type Outcome = string | ScriptedReply | Effect.Effect<string | ScriptedReply, ModelError>
@@ -17,11 +18,15 @@ type Outcome = string | ScriptedReply | Effect.Effect<string | ScriptedReply, Mo
 export type ScriptStep = Outcome | ((request: ModelRequest) => Outcome)
 
 /** A model that gives one step of the script for each request, and fails when the script has run out. */
-export const scriptedModel = (script: ReadonlyArray<ScriptStep>, options: { readonly contextWindow?: number } = {}) => {
+export const scriptedModel = (
+  script: ReadonlyArray<ScriptStep>,
+  options: Partial<Pick<Model, "contextWindow" | "isPriced">> = {},
+) => {
   const requests: Array<ModelRequest> = []
   const model: Model = {
     name: "scripted/model",
-    contextWindow: options.contextWindow,
+    contextWindow: undefined,
+    ...options,
     complete: Effect.fnUntraced(function* (request, onDelta) {
       const step = script[requests.push({ ...request, messages: [...request.messages] }) - 1]
       if (step === undefined) {
@@ -34,6 +39,7 @@ export const scriptedModel = (script: ReadonlyArray<ScriptStep>, options: { read
         calls = [],
         stop = "end",
         usage,
+        costUsd,
       }: ScriptedReply = typeof given === "string" ? { text: given } : given
       for (const word of text.match(/\s*\S+\s*/g) ?? []) onDelta({ type: "text", text: word })
       const made = calls.map(({ name, input = {}, id }, i) => ({
@@ -45,6 +51,7 @@ export const scriptedModel = (script: ReadonlyArray<ScriptStep>, options: { read
         message: { role: "assistant", text, calls: made, model: model.name },
         stop,
         usage: { ...noUsage, ...usage },
+        costUsd,
       } as const
     }),
   }

@@ -17,7 +17,7 @@ const maxPromptChars = 8_000_000
 
 const invalid = (message: string) => new SessionError({ reason: "invalid", message })
 
-export type Defaults = Omit<RunOptions, "session" | "images" | "onEvent">
+export type Defaults = Omit<RunOptions, "session" | "images" | "onEvent" | "schema" | "account" | "child">
 
 const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: string) => string) {
   const actors = yield* Actors
@@ -37,12 +37,13 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       plane: as.plane ?? defaults.plane,
       approvals: as.approvals ?? defaults.approvals ?? "ask",
       onlyTools: as.onlyTools ?? defaults.onlyTools,
+      chat: as.chat,
       searchPath: as.searchPath ?? defaults.searchPath,
     }
   }
 
   const run = Effect.fnUntraced(function* (text: string, options: RunOptions = {}) {
-    const { session = newId("s"), images, onEvent } = options
+    const { session = newId("s"), images, onEvent, schema, account, child } = options
     if (!legalSessionId.test(session)) return yield* invalid("A session id has 1 to 200 printable characters.")
     if (text.trim() === "" && !images?.length) return yield* invalid("The prompt is empty.")
     if (text.length > maxPromptChars) return yield* invalid(`A prompt has at most ${maxPromptChars} characters.`)
@@ -52,12 +53,19 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       turnId,
       text,
       images,
-      instructions: [defaults.instructions, options.instructions].filter(Boolean).join("\n\n"),
+      kind: child ? "child" : "conversation",
       principal: underPosture(principalOf(options), yield* config.current()),
-      // The default address belongs to the default model: another provider's key must not be sent there.
-      choice: {
-        model: options.model ?? defaults.model,
-        baseUrl: options.baseUrl ?? (options.model === undefined ? defaults.baseUrl : undefined),
+      setup: {
+        // The default address belongs to the default model: another provider's key must not be sent there.
+        choice: {
+          model: options.model ?? defaults.model,
+          baseUrl: options.baseUrl ?? (options.model === undefined ? defaults.baseUrl : undefined),
+        },
+        instructions: [!child && defaults.instructions, options.instructions].filter(Boolean).join("\n\n") || undefined,
+        awaitChildren: options.awaitChildren ?? defaults.awaitChildren,
+        role: child,
+        schema,
+        account,
       },
     })
     return yield* Effect.onInterrupt(actors.ask(Session, session, prompt), () =>

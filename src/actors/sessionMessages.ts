@@ -1,19 +1,19 @@
 import * as Schema from "effect/Schema"
 import type { ActorKind } from "../../services/Actors.ts"
 import { SessionError } from "../../services/Journal.ts"
-import { ModelChoice, ModelError } from "../../services/Models.ts"
+import { ModelError } from "../../services/Models.ts"
 import { Principal } from "../../services/Principal.ts"
 import { StoreError } from "../../services/StoreError.ts"
-import { Answer } from "../../services/Turn.ts"
+import { Answer, TurnSetup } from "../../services/Turn.ts"
 
 export class Prompt extends Schema.TaggedRequest<Prompt>()("Prompt", {
   payload: {
     turnId: Schema.String,
     text: Schema.String,
     images: Schema.optional(Schema.Array(Schema.Struct({ mediaType: Schema.String, data: Schema.String }))),
-    instructions: Schema.optional(Schema.String),
+    kind: Schema.Literal("conversation", "child"),
     principal: Principal,
-    choice: ModelChoice,
+    setup: TurnSetup,
   },
   success: Answer,
   failure: Schema.Union(ModelError, SessionError, StoreError),
@@ -38,10 +38,24 @@ export class CheckMail extends Schema.TaggedRequest<CheckMail>()("CheckMail", {
   failure: StoreError,
 }) {}
 
-export type SessionMessage = Prompt | Cancel | Steer | CheckMail
+/** The reply comes once no turn is left, with the outcome of the last one. */
+export class Settle extends Schema.TaggedRequest<Settle>()("Settle", {
+  payload: {},
+  success: Schema.UndefinedOr(Answer),
+  failure: Prompt.failure,
+}) {}
+
+/** For a session with no turn. `load` closes what a crash left open, and `unload` lets another process have it. */
+export class Tend extends Schema.TaggedRequest<Tend>()("Tend", {
+  payload: { action: Schema.Literal("load", "unload", "reset") },
+  success: Schema.Void,
+  failure: Schema.Union(SessionError, StoreError),
+}) {}
+
+export type SessionMessage = Prompt | Cancel | Steer | CheckMail | Settle | Tend
 
 export const Session: ActorKind<SessionMessage> = {
   name: "Session",
-  messages: [Prompt, Cancel, Steer, CheckMail],
+  messages: [Prompt, Cancel, Steer, CheckMail, Settle, Tend],
   control: ["Cancel", "Steer", "CheckMail"],
 }

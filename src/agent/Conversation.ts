@@ -1,29 +1,66 @@
+import type * as Effect from "effect/Effect"
 import type { Notes } from "../../services/Caller.ts"
-import type { JournalEvent, Letter, OpenSession, SessionHeader, SessionLog } from "../../services/Journal.ts"
+import type {
+  JournalEvent,
+  OpenSession,
+  ParkedCall,
+  SessionHeader,
+  SessionLog,
+  Snapshot,
+} from "../../services/Journal.ts"
 import type { Message, ToolCall, ToolMessage } from "../../services/Message.ts"
 import type { ReceiptFacts } from "../../services/Receipt.ts"
+import { addSpent, nothingSpent, spentOn, tokensOf } from "../../services/Spent.ts"
+import type { StoreError } from "../../services/StoreError.ts"
 import { neverFinished, outcomeUnknown, record } from "../tool/record.ts"
+import type { Mailbox } from "./Mailbox.ts"
+import { charsOf } from "./size.ts"
+
+const idsKeptInSnapshot = 1000
 
 /** A session's state: the fold of its journal. Everything added through `log` is folded in as well. */
 export class Conversation {
   readonly header: SessionHeader
+  readonly mailbox: Mailbox
   readonly log: SessionLog
   readonly notes: Notes
   /** A reply's results join it together and in call order, however they finished. */
   readonly messages: Array<Message> = []
   readonly callIds = new Set<string>()
-  private readonly noted = new Map<string, unknown>()
+  /** By call id. */
+  readonly parked = new Map<string, ParkedCall>()
+  /** The last thing that a person asked for. */
+  task = ""
+  /** The size of `messages`. */
+  chars = 0
+  /** The provider's count of the whole request, as of when `messages` had this size. */
+  counted: { readonly tokens: number; readonly chars: number } | undefined
+  /** Since it was last set back. */
+  spent = nothingSpent
+  private readonly redact: (text: string) => string
+  private noted = new Map<string, unknown>()
   private readonly intents = new Map<string, Omit<ReceiptFacts, "outcome">>()
   private readonly results = new Map<string, ToolMessage>()
   private awaited: ReadonlyArray<ToolCall> = []
 
-  constructor({ header, events, log }: OpenSession) {
+  constructor({ header, events, letters, log }: OpenSession, mailbox: Mailbox, redact: (text: string) => string) {
+    this.redact = redact
     this.header = header
+    this.mailbox = mailbox
     for (const event of events) this.apply(event)
+    mailbox.forget()
+    mailbox.add(letters)
+    const admit = (event: JournalEvent) => {
+      // A parked call can also go on because a grant now covers it, or end because its turn does.
+      if (event.type === "intent") this.unpark(event.facts.callId)
+      if (event.type === "result") this.unpark(event.message.callId)
+      if ("letter" in event && event.letter !== undefined) mailbox.drop(event.letter)
+      return this.apply(event)
+    }
     this.log = {
       ...log,
-      append: (event) => log.append(this.apply(event)),
-      commit: (event) => log.commit(this.apply(event)),
+      append: (event) => log.append(admit(event)),
+      commit: (event) => log.commit(admit(event)),
     }
     this.notes = {
       get: (key) => this.noted.get(key),
@@ -31,34 +68,81 @@ export class Conversation {
     }
   }
 
-  takeIn(letters: ReadonlyArray<Letter>): void {
-    for (const { type, key, text } of letters) {
+  /** The calls of the last reply that have no result yet. */
+  get openCalls(): ReadonlyArray<ToolCall> {
+    return this.awaited.filter(({ id }) => !this.results.has(id))
+  }
+
+  /** Adds the waiting notices and steering to the history. */
+  takeInMail(): void {
+    for (const { type, key, text } of this.mailbox.notes) {
       const by = type === "notice" ? "runtime" : undefined
       this.log.append({ type: "user", message: { role: "user", text }, by, letter: key })
     }
   }
 
-  /** Gives a result to every call that a crash or a cancellation left without one. None is run again. */
+  unpark(callId: string): void {
+    const id = this.parked.get(callId)?.id
+    if (id !== undefined) this.log.append({ type: "unparked", id, letter: id })
+  }
+
+  /** Closes what a crash left open, apart from a reply whose calls wait for approval and can still go on. */
+  recover(): void {
+    this.closeStartedCalls()
+    for (const callId of this.parked.keys()) if (!this.awaited.some(({ id }) => id === callId)) this.unpark(callId)
+    if (this.parked.size === 0) this.closeOpenCalls()
+  }
+
+  /** Gives a result to every call that has none. None is run again. */
   closeOpenCalls(): void {
-    for (const facts of this.intents.values()) record(this.log, { ...facts, outcome: "unknown" }, outcomeUnknown)
+    this.closeStartedCalls()
     const { owner, audience } = this.header
-    for (const { id: callId, name: tool, arguments: input } of this.awaited.filter(({ id }) => !this.results.has(id))) {
-      const facts = { callId, tool, input, owner, audience, authority: "none" }
+    for (const { id: callId, name: tool, arguments: input } of this.openCalls) {
+      const facts = { callId, tool, input: this.redact(input), owner, audience, authority: "none" }
       record(this.log, { ...facts, origin: "model", outcome: "interrupted" }, neverFinished)
     }
+  }
+
+  /** Replaces the history. Only between steps, when no call is open. */
+  snapshot(cause: Snapshot["cause"], messages: ReadonlyArray<Message>): Snapshot {
+    const callIds = [...this.callIds].slice(-idsKeptInSnapshot)
+    const kept = cause === "reset" ? { task: "", notes: [] } : { task: this.task, notes: [...this.noted] }
+    return { type: "snapshot", cause, messages, callIds, ...kept }
+  }
+
+  /** Forgets the history, the notes and the waiting mail. */
+  reset(): Effect.Effect<void, StoreError> {
+    this.closeOpenCalls()
+    for (const { key } of this.mailbox.all) this.log.append({ type: "dismissed", letter: key })
+    return this.log.commit(this.snapshot("reset", []))
+  }
+
+  private closeStartedCalls(): void {
+    for (const facts of this.intents.values()) record(this.log, { ...facts, outcome: "unknown" }, outcomeUnknown)
+  }
+
+  private add(message: Message): void {
+    this.messages.push(message)
+    this.chars += charsOf(message)
+    if (message.role === "assistant") for (const { id } of message.calls) this.callIds.add(id)
   }
 
   private apply(event: JournalEvent): JournalEvent {
     switch (event.type) {
       case "user": {
-        const { message, context } = event
-        this.messages.push(context ? { ...message, text: `${message.text}\n\n${context}` } : message)
+        const { message, context, by, letter } = event
+        if (by === undefined) this.task = letter === undefined ? message.text : `${this.task}\n\n${message.text}`
+        this.add(context ? { ...message, text: `${message.text}\n\n${context}` } : message)
         break
       }
       case "assistant":
-        this.messages.push(event.message)
+        this.add(event.message)
         this.awaited = event.message.calls
-        for (const { id } of this.awaited) this.callIds.add(id)
+        this.counted = { tokens: tokensOf(event.usage), chars: this.chars }
+        this.spent = addSpent(this.spent, spentOn(event))
+        break
+      case "spent":
+        this.spent = addSpent(this.spent, spentOn(event))
         break
       case "intent":
         this.intents.set(event.facts.callId, event.facts)
@@ -70,6 +154,21 @@ export class Conversation {
         if (event.value === undefined) this.noted.delete(event.key)
         else this.noted.set(event.key, event.value)
         break
+      case "parked":
+        this.parked.set(event.call.callId, event.call)
+        break
+      case "unparked":
+        for (const [callId, { id }] of this.parked) if (id === event.id) this.parked.delete(callId)
+        break
+      case "snapshot":
+        this.messages.length = this.chars = 0
+        this.counted = undefined
+        this.task = event.task
+        this.noted = new Map(event.notes)
+        for (const id of event.callIds) this.callIds.add(id)
+        for (const message of event.messages) this.add(message)
+        break
+      case "dismissed":
       case "ended":
         break
     }
@@ -82,7 +181,7 @@ export class Conversation {
     if (!this.awaited.some(({ id }) => id === result.callId)) return
     this.results.set(result.callId, result)
     if (this.results.size < this.awaited.length) return
-    this.messages.push(...this.awaited.flatMap(({ id }) => this.results.get(id) ?? []))
+    for (const message of this.awaited.flatMap(({ id }) => this.results.get(id) ?? [])) this.add(message)
     this.results.clear()
     this.awaited = []
   }

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { newId } from "../../services/Id.ts"
+import type { ToolCall } from "../../services/Message.ts"
 import type { ModelReply } from "../../services/Models.ts"
 import type { CallOutcome, CallRequest, ToolCalls } from "../../services/ToolCalls.ts"
 import type { AgentEvent } from "../../services/Turn.ts"
@@ -45,6 +46,15 @@ export const mendCalls = ({ message, stop }: ModelReply, usedIds: ReadonlySet<st
   })
   return { calls, message: { ...message, calls: stored } }
 }
+
+/** A call from the history, where its arguments are already mended. */
+export const storedCall = ({ id, name, arguments: json }: ToolCall): ModelCall => ({
+  id,
+  name,
+  input: { json },
+  shown: parseObject(json) ?? {},
+  origin: "model",
+})
 
 /** Neighbours whose traits allow it run together. Any other call runs alone, after all that came before it. */
 export const runCalls = Effect.fnUntraced(function* (

@@ -1,95 +1,161 @@
 import * as Effect from "effect/Effect"
 import type { Briefing } from "../../services/Briefing.ts"
-import { currentCaller } from "../../services/Caller.ts"
+import { type Caller, withCaller } from "../../services/Caller.ts"
 import { agentConfig } from "../../services/config/agent.ts"
-import { addUsage, type Usage, type UserMessage } from "../../services/Message.ts"
-import type { Model, ModelError } from "../../services/Models.ts"
+import type { Journal } from "../../services/Journal.ts"
+import type { UserMessage } from "../../services/Message.ts"
+import type { Model, ModelError, Models } from "../../services/Models.ts"
+import { tokensOf } from "../../services/Spent.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { ToolCalls } from "../../services/ToolCalls.ts"
-import type { AgentEvent, Answer } from "../../services/Turn.ts"
-import { mendCalls, runCalls } from "./calls.ts"
+import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { type AgentEvent, type Answer, choiceOf, setupOf, switchedModelNote } from "../../services/Turn.ts"
+import { budgetOf } from "./budget.ts"
+import { mendCalls, type ModelCall, runCalls, storedCall } from "./calls.ts"
 import type { Conversation } from "./Conversation.ts"
-import type { Mailbox } from "./Mailbox.ts"
 import { brief } from "./prompt.ts"
 import { makeRepeatGuard } from "./repeatGuard.ts"
-
-/** What a turn has done so far. Its actor holds it, so that a cancelled turn can still be accounted for. */
-export interface Progress {
-  usage: Usage
-  readonly toolCalls: Array<Answer["toolCalls"][number]>
-}
+import type { Structured } from "./structured.ts"
+import { crowdedOut, inlineCharsFor, makeAskWithin } from "./window.ts"
 
 export interface Turn {
   readonly conversation: Conversation
-  readonly mailbox: Mailbox
+  readonly caller: Caller
+  readonly model: Model
   /** Absent when a letter starts the turn. */
   readonly message: UserMessage | undefined
-  readonly instructions: string | undefined
-  readonly model: Model
-  readonly progress: Progress
+  readonly structured: Structured | undefined
+  /** Runs before the turn would end. Mail that comes meanwhile keeps it going. */
+  readonly linger: Effect.Effect<void, StoreError>
+  /** Its actor holds them, so that a cancelled turn can still be accounted for. */
+  readonly made: Array<Answer["toolCalls"][number]>
   readonly emit: (event: AgentEvent) => void
 }
 
-export type Ending = Pick<Answer, "stop" | "text">
+export type Ending = Pick<Answer, "stop" | "text" | "output">
 
-const maxEmptyReplies = 2
+export interface TurnServices {
+  readonly toolCalls: ToolCalls["Type"]
+  readonly briefing: Briefing["Type"]
+  readonly models: Models["Type"]
+  readonly journal: Journal["Type"]
+}
+
+const maxReminders = 2
+
+const stopped = (stop: Answer["stop"], why: string): Ending => ({ stop, text: `Stopped: ${why}` })
 
 /** Asks the model and runs its calls, until it answers or a guard stops it. */
-export const makeRunTurn = (toolCalls: ToolCalls["Type"], briefing: Briefing["Type"]) =>
-  Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<Ending, ModelError | StoreError> {
-    const { conversation, mailbox, message, instructions, model, progress, emit } = turn
-    const { log, notes, messages } = conversation
-    const { generation, workspace } = yield* currentCaller
+export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServices) => {
+  const askWithin = makeAskWithin(models)
+
+  return Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<Ending, ModelError | StoreError> {
+    const { conversation, caller, message, structured, made, emit } = turn
+    const { log, notes, messages, mailbox } = conversation
+    const { generation, workspace } = caller
+    const { instructions, role, account } = setupOf(notes)
     const limits = agentConfig.of(generation)
+    const asking = { conversation, budget: budgetOf(journal, caller), emit }
     const guard = makeRepeatGuard()
     const tell = (text: string) => log.append({ type: "user", message: { role: "user", text }, by: "runtime" })
+    let { model } = turn
+    let switched = notes.get(switchedModelNote)
+    let offer = yield* toolCalls.offer()
+    let shown: ReadonlyArray<ToolSpec> = []
+    let tools = shown
     let emptyReplies = 0
+    let proseReplies = 0
 
-    const occasion = { text: message?.text ?? "", instructions, workspace, notes, sources: briefing.sources() }
-    const { system, context } = yield* brief({ ...occasion, offer: yield* toolCalls.offer() })
-    conversation.takeIn(mailbox.take())
-    if (message) log.append({ type: "user", message, context })
-    else if (context) tell(context)
-    yield* log.flush
-    emit({ type: "started", sessionId: log.id, model: model.name })
-
-    for (let step = 0; step < limits.max_steps; step++) {
-      if (progress.usage.inputTokens + progress.usage.outputTokens >= limits.max_turn_tokens) {
-        return {
-          stop: "token_limit",
-          text: `Stopped: this turn has used its ${limits.max_turn_tokens} tokens (agent.max_turn_tokens).`,
-        }
+    const refreshTools = Effect.gen(function* () {
+      const names = crowdedOut(offer.shown, shown, model.contextWindow).map(({ name }) => name)
+      if (names.length > 0) {
+        yield* toolCalls.setAvailability(names, "deferred")
+        tell(`[Notice: unloaded to fit the window, until you load them again: ${names.join(", ")}.]`)
+        offer = yield* toolCalls.offer()
       }
-      if (!mailbox.isEmpty) conversation.takeIn(mailbox.take())
+      shown = offer.shown
+      tools = structured ? [...shown, structured.spec] : shown
+    })
 
-      const tools = (yield* toolCalls.offer()).shown
-      const reply = yield* model.complete({ system, messages, tools }, emit)
-      const { calls, message: said } = mendCalls(reply, conversation.callIds)
-      const isEmpty = calls.length === 0 && said.text.trim() === ""
-      progress.usage = addUsage(progress.usage, reply.usage)
-      if (!isEmpty) log.append({ type: "assistant", message: said, usage: reply.usage })
-      emit({ type: "step", usage: reply.usage })
-
-      if (calls.length === 0) {
-        if (reply.stop !== "end") return { stop: reply.stop, text: said.text }
-        if (!isEmpty && mailbox.isEmpty) return { stop: "completed", text: said.text }
-        if (isEmpty && ++emptyReplies > maxEmptyReplies)
-          return { stop: "empty", text: "Stopped: the model's replies were empty." }
-        if (isEmpty) tell("[Notice: your reply was empty. Go on with the task, or give your answer.]")
-        continue
-      }
-
-      const done = yield* runCalls(toolCalls, calls, limits.max_parallel_calls, emit)
-      const verdict = guard(
-        done.map(({ call: { id, name, input, shown }, result: { success, output, error } }) => {
-          progress.toolCalls.push({ id, name, input: shown, success, ...(error !== undefined && { error }) })
+    const act = Effect.fnUntraced(function* (calls: ReadonlyArray<ModelCall>) {
+      const bound = structured
+        ? calls.map((call) => (call.name === structured.spec.name ? { ...call, tool: structured } : call))
+        : calls
+      const running = runCalls(toolCalls, bound, limits.max_parallel_calls, emit)
+      const inlineChars = inlineCharsFor(model, calls.length)
+      const done = yield* inlineChars === caller.inlineChars ? running : withCaller(running, { ...caller, inlineChars })
+      return guard(
+        done.map(({ call: { id, name, input, shown: given }, result: { success, output, error } }) => {
+          made.push({ id, name, input: given, success, ...(error !== undefined && { error }) })
           const repeatable = tools.find((tool) => tool.name === name)?.traits.repeatable === true
           return { name, arguments: input.json, output, error: success ? undefined : (error ?? ""), repeatable }
         }),
       )
-      if (verdict?.action === "stop") return { stop: "repeating", text: verdict.text }
-      if (verdict) tell(verdict.text)
-      yield* log.flush
+    })
+
+    const occasion = { text: message?.text ?? "", instructions, workspace, notes, sources: briefing.sources() }
+    const { system, context } = yield* brief({ ...occasion, offer })
+    const resumed = conversation.openCalls.map(storedCall)
+    if (resumed.length === 0) conversation.takeInMail()
+    if (message) log.append({ type: "user", message, context })
+    yield* log.flush
+    emit({ type: "started", sessionId: log.id, model: model.name })
+    if (resumed.length > 0) yield* act(resumed)
+    if (!message && context) tell(context)
+
+    for (let step = 0; step < limits.max_steps; step++) {
+      if (tokensOf(conversation.spent) >= limits.max_turn_tokens) {
+        return stopped(
+          "token_limit",
+          `this turn has used its ${limits.max_turn_tokens} tokens (agent.max_turn_tokens).`,
+        )
+      }
+      if (switched !== notes.get(switchedModelNote)) {
+        switched = notes.get(switchedModelNote)
+        model = yield* models.resolve(choiceOf(notes), generation, role)
+      }
+      const overBudget = asking.budget && (yield* asking.budget(model))
+      if (overBudget) return stopped("budget", overBudget)
+      offer = yield* toolCalls.offer()
+      if (offer.shown !== shown) yield* refreshTools
+      conversation.takeInMail()
+
+      const reply = yield* askWithin(asking, model, { system, messages, tools })
+      const { usage, costUsd } = reply
+      const { calls, message: said } = mendCalls(reply, conversation.callIds)
+      const isEmpty = calls.length === 0 && said.text.trim() === ""
+      const charge = { usage, costUsd, account }
+      const event = isEmpty
+        ? ({ type: "spent", ...charge } as const)
+        : ({ type: "assistant", message: said, ...charge } as const)
+      // Other turns on the same budget see a charge once it is committed.
+      if (asking.budget) yield* log.commit(event)
+      else log.append(event)
+      emit({ type: "step", usage })
+
+      if (calls.length > 0) {
+        const verdict = yield* act(calls)
+        if (verdict?.action === "stop") return { stop: "repeating", text: verdict.text }
+        if (verdict) tell(verdict.text)
+        const given = structured?.take()
+        if (given) yield* turn.linger
+        if (given && mailbox.notes.length === 0) {
+          return { stop: "completed", text: JSON.stringify(given.value), output: given.value }
+        }
+        yield* log.flush
+      } else if (reply.stop !== "end") {
+        return { stop: reply.stop, text: said.text }
+      } else if (isEmpty) {
+        if (++emptyReplies > maxReminders) return stopped("empty", "the model's replies were empty.")
+        tell("[Notice: your reply was empty. Go on with the task, or give your answer.]")
+      } else {
+        yield* turn.linger
+        if (mailbox.notes.length > 0) continue
+        if (!structured) return { stop: "completed", text: said.text }
+        if (++proseReplies > maxReminders) return stopped("unstructured", `the model answered in prose: ${said.text}`)
+        tell(`[Notice: give your answer by calling ${structured.spec.name}.]`)
+      }
     }
-    return { stop: "step_limit", text: `Stopped: this turn has used its ${limits.max_steps} steps (agent.max_steps).` }
+    return stopped("step_limit", `this turn has used its ${limits.max_steps} steps (agent.max_steps).`)
   })
+}

@@ -23,8 +23,18 @@ export const makePermit = (policy: Policy["Type"], approvals: Approvals["Type"])
     if (caller.approvals === "yes") return { authority: `approved in advance by ${caller.owner}`, clears }
 
     const { owner, audience } = caller
-    const request = { sessionId: caller.log.id, callId, owner, audience, tool: spec.name, input, reason }
-    const reply = caller.approvals === "ask" ? yield* approvals.ask({ ...request, scopes: decision.scopes }) : undefined
+    const request = {
+      sessionId: caller.log.id,
+      callId,
+      owner,
+      audience,
+      tool: spec.name,
+      input,
+      reason,
+      scopes: decision.scopes,
+    }
+    const ask = Effect.suspend(() => approvals.ask(request))
+    const reply = caller.approvals === "ask" ? yield* caller.park?.(request, ask) ?? ask : undefined
     if (reply === undefined || reply.answer === "nobody") {
       const error = `Denied: this needs approval, and nobody is there to give it. ${reason} Missing grant: ${decision.grant}`
       return yield* Effect.fail(denied(`nobody to ask; needs ${decision.grant}`, error))

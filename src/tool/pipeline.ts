@@ -80,6 +80,8 @@ const make = Effect.gen(function* () {
     }).pipe(
       Effect.onInterrupt(() =>
         Effect.sync(() => {
+          // A conversation closes those of its calls that had no effect, unless it keeps them to resume.
+          if (!started && origin === "model" && caller.park) return
           if (!recorded) finish(started ? "unknown" : "interrupted", started ? outcomeUnknown : neverFinished)
         }),
       ),

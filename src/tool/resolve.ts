@@ -26,6 +26,7 @@ export const denied = (authority: string, error: string): Stopped => ({ outcome:
 const find = (registry: Registry, request: CallRequest, caller: Caller): Either.Either<Registration, Stopped> => {
   const { name, origin, refusal } = request
   if (refusal !== undefined) return Either.left(denied("runtime", refusal))
+  if (request.tool) return Either.right(request.tool)
   const listing = registry.find(name, caller, origin)
   if (!listing || listing.status !== "enabled") {
     const discovery = registry.nameOfRole("discovery", caller)

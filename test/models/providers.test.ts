@@ -5,6 +5,7 @@ import { Agent, type AgentEvent, Chela, type RunOptions, Tool } from "../../src/
 import { calling, echo } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 import { formats, modelServer } from "../support/modelServer.ts"
+import { serve } from "../support/server.ts"
 
 /** One turn in a runtime of its own, on the real providers. */
 const run = async (options: RunOptions, settings: Chela.Options<Tool.Needing<never>> = {}) => {
@@ -75,7 +76,7 @@ describe.each(formats)("over %s", (format) => {
     const choice = model.choice(format)
     const settings = { [choice.model]: { price: { input: 2, output: 10, cache_read: 0.5 } } }
     const { outcome } = await run(choice, withModels({ settings }))
-    expect(outcome).toMatchObject({ usage: { inputTokens: 3_000_000, cacheReadTokens: 2_000_000 } })
+    expect(outcome).toMatchObject({ costUsd: 13, usage: { inputTokens: 3_000_000, cacheReadTokens: 2_000_000 } })
   })
 
   it("only ever appends to what it sent before", async () => {
@@ -148,6 +149,20 @@ describe("streamed calls", () => {
   })
 })
 
+it("returns Claude's thinking in its place among the text and the calls", async () => {
+  const thought = (thinking: string) => ({ type: "thinking", thinking, signature: `signed:${thinking}` })
+  const use = (id: string) => ({ type: "tool_use", id, name: "echo", input: { text: id } })
+  const blocks = [thought("first"), { type: "text", text: "" }, use("a"), thought("second"), use("b")]
+  const events = [
+    ...blocks.map((content_block, index) => ({ type: "content_block_start", index, content_block })),
+    { type: "content_block_delta", index: 1, delta: { text: "Looking." } },
+    { type: "message_delta", delta: { stop_reason: "tool_use" } },
+  ]
+  const model = await modelServer([{ events }, "Done."])
+  await run(model.choice("anthropic"))
+  expect(model.requests[1]?.body.messages[1].content).toEqual(blocks.with(1, { type: "text", text: "Looking." }))
+})
+
 describe("a refusal", () => {
   it("of a signature strips the reasoning and tries once more", async () => {
     const refusal = { status: 400, error: "Invalid `signature` in `thinking` block" }
@@ -207,6 +222,18 @@ it.each([
   const { outcome, retries } = await run(model.choice(), withModels(limits))
   expect(outcome).toMatchObject({ text: "Whole." })
   expect(retries[0]).toContain(complaint)
+})
+
+it("says that the prompt cannot fit the window that Ollama really serves", async () => {
+  const loaded = { models: [{ name: "small:latest", context_length: 4096 }] }
+  const server = await serve((_, response) => response.end(JSON.stringify(loaded)))
+  const { outcome } = await run({
+    model: "ollama/small",
+    baseUrl: `${server.url}/v1`,
+    instructions: "word ".repeat(6000),
+  })
+  expect(outcome).toMatchObject({ reason: "context_overflow", message: expect.stringContaining("4096") })
+  expect(server.requests.map(({ url }) => url.pathname)).toEqual(["/api/generate", "/api/ps"])
 })
 
 it("sends a vendor's key to no address that is given with the run", async () => {

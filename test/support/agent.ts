@@ -20,8 +20,9 @@ export const calling = (name: string, input: unknown = {}) => ({ calls: [{ name,
 export const scripted = <T extends Tool.Needing<unknown> = never>(
   script: ReadonlyArray<ScriptStep>,
   options: Chela.Options<T> = {},
+  traits?: Parameters<typeof scriptedModel>[1],
 ) => {
-  const model = scriptedModel(script)
+  const model = scriptedModel(script, traits)
   return { requests: model.requests, layer: Layer.provide(Chela.runtime(options), model.layer) }
 }
 

@@ -169,7 +169,7 @@ const anthropic: Wire = {
       for (const block of content) {
         if (block.type === "tool_use") pairs.call(block.id)
         else if (block.type === "tool_result") pairs.result(block.tool_use_id)
-        else pairs.closed()
+        else if (role === "user") pairs.closed()
         assert(block.type !== "text" || block.text.trim(), "text blocks must not be blank")
         assert(block.type !== "tool_use" || block.input?.constructor === Object, "input must be an object")
         assert(

@@ -1,4 +1,4 @@
-import type { Image } from "../../../services/Message.ts"
+import type { AssistantMessage, Image } from "../../../services/Message.ts"
 import type { Format, MakeFormat, Streamed } from "../Format.ts"
 import type { Target } from "../target.ts"
 
@@ -10,6 +10,8 @@ interface Block {
   thinking?: string
   signature?: string
   json?: string
+  /** Of a text block. */
+  chars?: number
 }
 
 type Counts = Partial<
@@ -30,6 +32,16 @@ const stops: Readonly<Record<string, Streamed["stop"]>> = {
   refusal: "refusal",
 }
 
+/** The API refuses a thinking block that has no signature. */
+const isThought = (block: Block) => block.type === "redacted_thinking" || Boolean(block.signature)
+
+/** Thinking is signed in its place among the text and the calls, so those leave a mark where they stood. */
+const layoutOf = (blocks: ReadonlyArray<Block>): ReadonlyArray<Block> =>
+  blocks.flatMap((block) => {
+    if (isThought(block)) return block
+    return block.type === "text" || block.type === "tool_use" ? { type: block.type, chars: block.chars ?? 0 } : []
+  })
+
 const reader: Format["reader"] = (onDelta) => {
   const blocks = new Map<number, Block>()
   let text = ""
@@ -43,6 +55,7 @@ const reader: Format["reader"] = (onDelta) => {
     if (delta.text) onDelta({ type: "text", text: delta.text })
     if (delta.thinking) onDelta({ type: "thinking", text: delta.thinking })
     if (!block) return
+    if (delta.text) block.chars = (block.chars ?? 0) + delta.text.length
     if (delta.thinking) block.thinking = (block.thinking ?? "") + delta.thinking
     if (delta.signature) block.signature = (block.signature ?? "") + delta.signature
     if (delta.partial_json) block.json = (block.json ?? "") + delta.partial_json
@@ -59,8 +72,6 @@ const reader: Format["reader"] = (onDelta) => {
     finish: () => {
       if (reason === undefined) return undefined
       const all = [...blocks.values()]
-      // The API refuses a thinking block that has no signature.
-      const thoughts = all.filter((block) => block.type === "redacted_thinking" || block.signature)
       const cacheReadTokens = count("cache_read_input_tokens")
       const cacheWriteTokens = count("cache_creation_input_tokens")
       const inputTokens = count("input_tokens") + cacheReadTokens + cacheWriteTokens
@@ -69,7 +80,7 @@ const reader: Format["reader"] = (onDelta) => {
         calls: all
           .filter((block) => block.type === "tool_use")
           .map(({ id = "", name = "", json, input }) => ({ id, name, arguments: json ?? JSON.stringify(input ?? {}) })),
-        native: thoughts.length > 0 ? thoughts : undefined,
+        native: all.some(isThought) ? layoutOf(all) : undefined,
         stop: stops[reason] ?? "end",
         usage: (last ?? first) && {
           inputTokens,
@@ -87,6 +98,17 @@ const blocksOf = (text: string, images: ReadonlyArray<Image> = []) => [
   ...(text.trim() ? [{ type: "text", text }] : []),
   ...images.map(({ mediaType, data }) => ({ type: "image", source: { type: "base64", media_type: mediaType, data } })),
 ]
+
+const contentOf = ({ text, calls, native }: AssistantMessage) => {
+  const layout: ReadonlyArray<Block> = Array.isArray(native) ? native : []
+  const uses = calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input: JSON.parse(input) }))
+  let at = 0
+  const placed = layout.flatMap((block): ReadonlyArray<object> => {
+    if (block.type === "text") return blocksOf(text.slice(at, (at += block.chars ?? 0)))
+    return block.type === "tool_use" ? uses.splice(0, 1) : [block]
+  })
+  return [...placed, ...blocksOf(text.slice(at)), ...uses]
+}
 
 const cached = { type: "ephemeral" }
 const defaultOutputTokens = 32_000
@@ -119,16 +141,7 @@ export const format: MakeFormat = (target) => ({
   system: (text) => ({ fields: { system: [{ type: "text", text, cache_control: cached }] } }),
   tool: ({ name, description, parameters }) => ({ name, description, input_schema: parameters }),
   user: (text, images) => [{ role: "user", content: blocksOf(text, images) }],
-  assistant: ({ text, calls, native }) => [
-    {
-      role: "assistant",
-      content: [
-        ...(Array.isArray(native) ? native : []),
-        ...blocksOf(text),
-        ...calls.map(({ id, name, arguments: input }) => ({ type: "tool_use", id, name, input: JSON.parse(input) })),
-      ],
-    },
-  ],
+  assistant: (message) => [{ role: "assistant", content: contentOf(message) }],
   results: (results) => [
     {
       role: "user",

@@ -1,0 +1,19 @@
+import * as Schema from "effect/Schema"
+import { Count, optionalSetting, section, setting } from "./Section.ts"
+
+export const sessionsConfig = section("sessions", () =>
+  Schema.Struct({
+    approvers: setting(Schema.Array(Schema.String), [], "Who may answer any parked call, besides its own owner."),
+    summary_secs: setting(Count, 180, "How long a summary may take before the history is trimmed instead."),
+  }),
+)
+
+export const budgetConfig = section("budget", () =>
+  Schema.Struct({
+    session_usd: optionalSetting(Schema.NonNegative, "For one conversation together with its subagents."),
+    session_tokens: optionalSetting(Count, "Likewise, in input and output tokens."),
+    daily_usd: optionalSetting(Schema.NonNegative, "For everything in this home, from local midnight."),
+    daily_tokens: optionalSetting(Count, "Likewise, in input and output tokens."),
+    unpriced_usd_per_million: setting(Schema.Positive, 25, "What earlier tokens of unknown price count as."),
+  }),
+)

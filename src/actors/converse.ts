@@ -1,0 +1,194 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import { Agents, hasChildrenNote, type TurnOutcome } from "../../services/Agents.ts"
+import { Briefing } from "../../services/Briefing.ts"
+import { type Caller, type Notes, withCaller } from "../../services/Caller.ts"
+import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
+import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
+import { Models } from "../../services/Models.ts"
+import type { Principal } from "../../services/Principal.ts"
+import { SessionEvents } from "../../services/SessionEvents.ts"
+import { costOf, nothingSpent } from "../../services/Spent.ts"
+import type { StoreError } from "../../services/StoreError.ts"
+import { ToolCalls } from "../../services/ToolCalls.ts"
+import {
+  type AgentEvent,
+  type Answer,
+  choiceOf,
+  setupNote,
+  setupOf,
+  switchedModelNote,
+  type TurnSetup,
+} from "../../services/Turn.ts"
+import type { Conversation } from "../agent/Conversation.ts"
+import { makePark } from "../agent/parking.ts"
+import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
+import { inlineCharsFor } from "../agent/window.ts"
+import { describeCause } from "../tool/describeCause.ts"
+import { mayContinue } from "./access.ts"
+import { pinPlane } from "./pinPlane.ts"
+import type { Prompt } from "./sessionMessages.ts"
+
+/** A turn that is running or waiting to. One without a prompt is for the mail. */
+export interface Occasion {
+  readonly turnId: string
+  readonly prompt?: Prompt
+  /** Known once it has begun. */
+  principal?: Principal
+  isCancelled?: true
+}
+
+export type Load = (header?: SessionHeader) => Effect.Effect<Conversation, SessionError | StoreError>
+
+export const cancelled: Ending = { stop: "cancelled", text: "" }
+
+const titleOf = (text: string) => Array.from(text.slice(0, 400).trim().replaceAll(/\s+/g, " ")).slice(0, 80).join("")
+
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
+
+const adopt = (notes: Notes, setup: TurnSetup) => {
+  const before = setupOf(notes)
+  if (isSame(before, setup)) return
+  if (notes.get(switchedModelNote) && !isSame(before.choice, setup.choice)) notes.set(switchedModelNote, undefined)
+  notes.set(setupNote, setup)
+}
+
+const structuredFor = ({ schema }: TurnSetup) =>
+  schema &&
+  Effect.flatMap(
+    Effect.promise(() => import("../agent/structured.ts")),
+    ({ structuredOutput }) => structuredOutput(schema),
+  )
+
+/** Whose rights the mail asks a turn for. Notices wait behind a parked call, and wake no child. */
+const wakerOf = ({ mailbox, parked, header, log }: Conversation): Principal | undefined => {
+  const calls = [...parked.values()]
+  const isStopped = mailbox.all.some(({ type }) => type === "stop")
+  for (const { type, key } of mailbox.all) {
+    const isMoot = type === "stop" ? calls.length === 0 : type === "answer" && !calls.some(({ id }) => id === key)
+    if (isMoot) log.append({ type: "dismissed", letter: key })
+  }
+  if (calls.length > 0) return calls.find(({ id }) => isStopped || mailbox.get(id))?.principal
+  const principal = header.kind === "child" ? undefined : mailbox.notes.find(({ wake }) => wake)?.principal
+  // An approval in advance ends with the command that gave it.
+  return principal?.approvals === "yes" ? { ...principal, approvals: "ask" } : principal
+}
+
+/** One turn of a session, from loading it to committing its end. It runs uninterruptibly, apart from the work itself. */
+export const makeConverse = Effect.gen(function* () {
+  const journal = yield* Journal
+  const models = yield* Models
+  const config = yield* ConfigGeneration
+  const events = yield* SessionEvents
+  const agents = yield* Agents
+  const runTurn = makeRunTurn({ toolCalls: yield* ToolCalls, briefing: yield* Briefing, models, journal })
+
+  const awaitChildren = Effect.fnUntraced(function* ({ header, notes, mailbox, log }: Conversation) {
+    if (!notes.get(hasChildrenNote)) return
+    yield* log.flush
+    const anyNote = mailbox.await(() => mailbox.notes[0])
+    // It looks again each second, for a child whose process has died.
+    while ((yield* agents.recover(header.id)) > 0 && mailbox.notes.length === 0)
+      yield* Effect.timeoutOption(anyNote, 1000)
+  })
+
+  const conclude = Effect.fnUntraced(function* (
+    conversation: Conversation,
+    occasion: Occasion,
+    exit: Exit.Exit<Ending, Effect.Effect.Error<ReturnType<typeof runTurn>>>,
+  ) {
+    const { header, log, mailbox } = conversation
+    const isInterrupted = Exit.isFailure(exit) && Cause.isInterruptedOnly(exit.cause)
+    const isShutdown = isInterrupted && !occasion.isCancelled
+    if (isShutdown) conversation.recover()
+    if (isShutdown && conversation.parked.size > 0) return yield* Effect.andThen(log.flush, Effect.interrupt)
+
+    conversation.closeOpenCalls()
+    for (const callId of conversation.parked.keys()) conversation.unpark(callId)
+    if (occasion.isCancelled) conversation.takeInMail()
+    for (const { type, key } of mailbox.all) if (type === "stop") log.append({ type: "dismissed", letter: key })
+    const ending = isInterrupted ? Exit.succeed(cancelled) : exit
+    const outcome: TurnOutcome = Exit.isSuccess(ending)
+      ? ending.value
+      : { stop: "failed", text: describeCause(Cause.squash(ending.cause)) }
+    yield* log.commit({ type: "ended", reason: outcome.stop })
+    if (header.kind === "child") yield* agents.ended(header.id, isShutdown ? { stop: "shutdown", text: "" } : outcome)
+    return yield* ending
+  })
+
+  return Effect.fnUntraced(function* (id: string, load: Load, occasion: Occasion) {
+    const { prompt, turnId } = occasion
+    const generation = yield* config.current()
+    // What the prompt gets wrong is refused before a session is made for it.
+    const wanted = prompt && (yield* models.resolve(prompt.setup.choice ?? {}, generation, prompt.setup.role))
+    const checked = prompt?.setup.schema && (yield* structuredFor(prompt.setup) ?? Effect.void)
+    const { owner = "", audience = "public", workspace } = prompt?.principal ?? {}
+    const conversation = yield* load(
+      prompt && { id, kind: prompt.kind, owner, audience, workspace, title: titleOf(prompt.text) },
+    )
+    const { header, log, notes, mailbox } = conversation
+
+    const principal = prompt?.principal ?? wakerOf(conversation)
+    if (!principal)
+      return yield* Effect.as(
+        Effect.andThen(log.flush, () => mailbox.hush()),
+        undefined,
+      )
+    if (!mayContinue(header, principal) || (prompt && prompt.kind !== header.kind)) {
+      return yield* new SessionError({
+        reason: "foreign",
+        message: `Session ${id} belongs to another owner or audience.`,
+      })
+    }
+    const plane = yield* pinPlane(notes, principal)
+    occasion.principal = principal
+    if (prompt) {
+      // A new message abandons a call that was left parked.
+      conversation.closeOpenCalls()
+      adopt(notes, prompt.setup)
+    }
+    const setup = setupOf(notes)
+    const model =
+      (!notes.get(switchedModelNote) && wanted) || (yield* models.resolve(choiceOf(notes), generation, setup.role))
+    const isResumed = conversation.parked.size > 0
+    const structured = checked || (isResumed && (yield* structuredFor(setup) ?? Effect.void)) || undefined
+    if (isResumed && header.kind === "child" && !(yield* agents.resuming(id))) occasion.isCancelled = true
+    if (mailbox.all.some(({ type }) => type === "stop")) occasion.isCancelled = true
+    if (notes.get(hasChildrenNote)) yield* agents.recover(id)
+
+    const emit = (event: AgentEvent) => events.publish(id, turnId, event)
+    const park = makePark(journal, conversation, principal, emit)
+    const inlineChars = inlineCharsFor(model)
+    const caller: Caller = {
+      ...principal,
+      audience: header.audience,
+      plane,
+      generation,
+      log,
+      notes,
+      turnId,
+      park,
+      inlineChars,
+    }
+    const message = prompt && ({ role: "user", text: prompt.text, images: prompt.images } as const)
+    const linger = setup.awaitChildren ? awaitChildren(conversation) : Effect.void
+    const turn: Turn = { conversation, caller, model, message, structured, linger, made: [], emit }
+    conversation.spent = nothingSpent
+    const exit = occasion.isCancelled
+      ? Exit.succeed(cancelled)
+      : yield* Effect.exit(Effect.interruptible(withCaller(runTurn(turn), caller)))
+
+    const ending = yield* conclude(conversation, occasion, exit)
+    const { pricedUsd: _, unpricedTokens: __, ...usage } = conversation.spent
+    const answer: Answer = {
+      sessionId: id,
+      ...ending,
+      toolCalls: turn.made,
+      usage,
+      costUsd: costOf(conversation.spent),
+    }
+    emit({ type: "answer", answer })
+    return answer
+  })
+})
