@@ -30,6 +30,8 @@ export interface Finished extends ProcessOutput {
   /** As a shell reports it: 128 plus the number of a signal that ended the program. */
   readonly exitCode: number
   readonly timedOut: boolean
+  /** What the sandbox undid afterwards, if anything. It is also at the end of `stderr`. */
+  readonly notices?: ReadonlyArray<string>
 }
 
 /** A program that ends, with all that it started, when its scope closes. */

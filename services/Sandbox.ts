@@ -25,6 +25,14 @@ export interface Profile extends ProtectedPaths {
   readonly writable: ReadonlyArray<string>
 }
 
+/** Where a program keeps its own state. `~/` is the user's home. */
+export interface OwnFiles {
+  /** Folders, made if need be. */
+  readonly writable: ReadonlyArray<string>
+  /** One that ends in `/` is made too, for a program that would make it as it starts. */
+  readonly readOnly: ReadonlyArray<string>
+}
+
 export interface Confined {
   readonly argv: readonly [string, ...Array<string>]
   readonly env: Readonly<Record<string, string>>
@@ -41,8 +49,8 @@ export class Sandbox extends Context.Tag("chela/Sandbox")<
     /** What applies to a shell command. Each backend is probed once. */
     readonly status: () => Effect.Effect<SandboxStatus>
     readonly confine: (launch: Launch, profile: Profile) => Effect.Effect<Confined, StartFailed>
-    /** Programs that `effect` starts may also read and write these paths, protected or not. `~/` is the user's home. */
-    readonly opening: <A, E, R>(paths: ReadonlyArray<string>, effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+    /** Adds these to the profile of each program that `effect` starts. What is protected stays so. */
+    readonly opening: <A, E, R>(files: OwnFiles, effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
   }
 >() {
   static readonly serviceKind = "host"

@@ -58,6 +58,7 @@ import { Sessions } from "../services/Sessions.ts"
 import { Shell } from "../services/Shell.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
+import { Terminals } from "../services/Terminals.ts"
 import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
 import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
@@ -133,6 +134,7 @@ const services = (settings: Settings) =>
     addLazily(SessionModel, () => import("./agent/SessionModel.ts")),
     addLazily(Exec, () => import("../layers/programs/Exec.ts")),
     addLazily(Shell, () => import("../layers/programs/Shell.ts")),
+    addLazily(Terminals, () => import("../layers/programs/Terminals.ts")),
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),

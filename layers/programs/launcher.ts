@@ -9,7 +9,7 @@ import { shellConfig } from "../../services/config/shell.ts"
 import type { Program } from "../../services/Exec.ts"
 import { Policy } from "../../services/Policy.ts"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
-import { type Launch, Sandbox } from "../../services/Sandbox.ts"
+import { type Confined, type Launch, Sandbox } from "../../services/Sandbox.ts"
 import { findProgram } from "../Installed.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { inherited, passedThrough, unattended } from "./environment.ts"
@@ -49,12 +49,12 @@ const throughPipes = (argv: Program["argv"]): Program["argv"] => {
   return bash && cat ? [bash, "--norc", "-c", relay, cat, ...argv] : argv
 }
 
-/** The one way in which a tool's program starts. */
-export const makeLauncher = Effect.gen(function* () {
+/** Gives a program its environment and its sandbox. */
+export const makeConfine = Effect.gen(function* () {
   const policy = yield* Policy
   const sandbox = yield* Sandbox
 
-  return Effect.fnUntraced(function* (request: LaunchRequest) {
+  return Effect.fnUntraced(function* (request: LaunchRequest): Effect.fn.Return<Confined, StartFailed> {
     const { generation, searchPath, log } = yield* currentCaller
     const config = shellConfig.of(generation)
     const { argv, cwd, isShell, unconfined = false } = request
@@ -71,20 +71,28 @@ export const makeLauncher = Effect.gen(function* () {
     if (path === undefined) return yield* new StartFailed({ message: `${name} is not installed, or not on the PATH.` })
 
     const launch: Launch = { argv: [path, ...args], cwd, hostEnv, env, isShell }
-    const confined = unconfined
+    return unconfined
       ? { argv: launch.argv, env: { ...hostEnv, ...env } }
       : yield* sandbox.confine(launch, {
           ...(yield* policy.protectedPaths()),
           writable: [...(request.withoutRoots ? [] : roots), ...(request.writable ?? [])],
         })
+  })
+})
+
+/** The one way in which a tool's program starts. */
+export const makeLauncher = Effect.map(makeConfine, (confine) =>
+  Effect.fnUntraced(function* (request: LaunchRequest) {
+    const { generation } = yield* currentCaller
+    const confined = yield* confine(request)
     return yield* spawnScoped({
       ...request,
       ...confined,
       argv: request.direct ? confined.argv : throughPipes(confined.argv),
-      maxOutputBytes: request.maxOutputBytes ?? config.max_output_bytes,
+      maxOutputBytes: request.maxOutputBytes ?? shellConfig.of(generation).max_output_bytes,
     })
-  })
-})
+  }),
+)
 
 /** Makes a `run` of a `start`. */
 export const toEnd =

@@ -76,12 +76,13 @@ const supervise = (child: ChildProcess, pid: number, options: Spawn): Running =>
     for (const pipe of child.stdio) pipe?.destroy()
     child.unref()
     release()
-    for (const notice of (await options.afterwards?.()) ?? []) {
+    const notices = (await options.afterwards?.()) ?? []
+    for (const notice of notices) {
       output.add("stderr", Buffer.from(`\n[${notice}]\n`))
       options.onOutput?.(`\n[${notice}]\n`, "stderr")
     }
     const exitCode = child.exitCode ?? 128 + constants.signals[child.signalCode ?? "SIGKILL"]
-    return { ...output.read(), exitCode, timedOut }
+    return { ...output.read(), exitCode, timedOut, ...(notices.length > 0 && { notices }) }
   }
   const done = finish()
   const finished = Effect.promise(() => done)

@@ -8,13 +8,13 @@ import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { StartFailed } from "../../services/Process.ts"
-import { type Launch, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
+import { type Launch, type OwnFiles, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { bubblewrap } from "./bubblewrap.ts"
 import { type Container, docker } from "./docker.ts"
 import { makePlan, type Plan } from "./plan.ts"
 import { probeOnce } from "./probe.ts"
-import { packageCaches, temporaryFolders } from "./scratch.ts"
+import { ensure, packageCaches, temporaryFolders } from "./scratch.ts"
 import { seatbelt } from "./seatbelt.ts"
 import { watch } from "./watch.ts"
 
@@ -60,7 +60,7 @@ const containerFor = (caller: Caller, launch: Launch, plan: Plan): Container => 
 
 export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
   const probe = probeOnce()
-  const opened = FiberRef.unsafeMake<ReadonlyArray<string>>([], { join: (parent) => parent })
+  const opened = FiberRef.unsafeMake<OwnFiles>({ writable: [], readOnly: [] }, { join: (parent) => parent })
   const caches = new Map<string | undefined, ReadonlyArray<string>>()
   const cachesFor = ({ hostEnv }: Launch) => {
     const found = caches.get(hostEnv["PATH"]) ?? packageCaches(hostEnv)
@@ -93,19 +93,15 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
     }
     const { backend, program } = choice
     const config = sandboxConfig.of(caller.generation)
-    const open = yield* FiberRef.get(opened)
-    const unopened = (paths: ReadonlyArray<string>) => paths.filter((path) => !open.includes(path))
+    const own = yield* FiberRef.get(opened)
+    resolved(own.readOnly.filter((path) => path.endsWith("/"))).forEach(ensure)
     const scratch = [
-      ...open,
+      ...resolved(own.writable).flatMap(ensure),
       ...resolved(config.writable),
       ...temporaryFolders(),
       ...(backend === "docker" ? [] : cachesFor(launch)),
     ]
-    const guarded = {
-      ...profile,
-      closed: unopened(profile.closed),
-      readOnly: [...unopened(profile.readOnly), ...resolved(startupFiles)],
-    }
+    const guarded = { ...profile, readOnly: [...profile.readOnly, ...resolved([...startupFiles, ...own.readOnly])] }
     const plan = makePlan(guarded, scratch, launch.cwd)
     const container = backend === "docker" ? containerFor(caller, launch, plan) : undefined
     const isMounted = plan.mounts.some(({ path }) => isWithin(path, launch.cwd) && container?.place(path))
@@ -130,6 +126,6 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
         ),
       ),
     confine,
-    opening: (paths, effect) => Effect.locallyWith(effect, opened, (already) => [...already, ...resolved(paths)]),
+    opening: (files, effect) => Effect.locally(effect, opened, files),
   }
 })

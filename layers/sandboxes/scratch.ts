@@ -27,7 +27,8 @@ const cachesOf = (env: Environment, home: string): Readonly<Record<string, Reado
   }
 }
 
-const ensure = (folder: string | undefined) => {
+/** The folder, made if need be, or nothing. */
+export const ensure = (folder: string | undefined) => {
   if (folder === undefined || !isAbsolute(folder)) return []
   try {
     mkdirSync(folder, { recursive: true })

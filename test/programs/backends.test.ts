@@ -34,7 +34,12 @@ contract<Sandbox, [SandboxStatus]>(
       Effect.flatMap(Sandbox, ({ status, confine, opening }) =>
         Effect.all([
           status(),
-          Effect.merge(opening(["~/x"], confine(launch, { closed: [], open: [], readOnly: [], writable: [] }))),
+          Effect.merge(
+            opening(
+              { writable: [], readOnly: ["~/x"] },
+              confine(launch, { closed: [], open: [], readOnly: [], writable: [] }),
+            ),
+          ),
         ]),
       ).pipe((use) => asCaller(use, { config: { sandbox } }), Effect.provide(layer({ state, reason: "a reason" })))
 

@@ -1,23 +1,24 @@
 import { describe, expect, it } from "@effect/vitest"
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { createServer } from "node:net"
-import { dirname, join, resolve } from "node:path"
+import { dirname, join } from "node:path"
 import { onTestFinished } from "vitest"
 import { gitIn, repository } from "../git/repositories.ts"
 import { patiently, sleeper } from "../programs/processes.ts"
 import { shellCases } from "../programs/shellCases.ts"
+import { calling } from "../support/agent.ts"
 import { cli } from "../support/cli.ts"
 import { folder } from "../support/folders.ts"
+import { modelServer } from "../support/modelServer.ts"
+import { homeFolder } from "./homeFolder.ts"
 
 describe("a command in bubblewrap", () => shellCases("bubblewrap"))
 
-/** A user's home and project. They lie outside the temporary folders, which every command may write. */
+/** A user's home and project. */
 const machine = ({ config = "", env = {}, workspace: place = "project" } = {}) => {
-  mkdirSync("node_modules/.cache", { recursive: true })
-  const home = mkdtempSync(resolve("node_modules/.cache/home-"))
-  onTestFinished(() => rmSync(home, { recursive: true, force: true }))
+  const home = homeFolder()
   const workspace = join(home, place)
   const files = {
     ".ssh/id_ed25519": "private key",
@@ -165,6 +166,23 @@ describe("ordinary work", () => {
     const install = `npm pack --silent ${source} && npm install --offline --no-audit ./greet-1.0.0.tgz && npm test`
     expect((await run(install)).output).toMatch(/hello\n/)
     expect(existsSync(join(home, ".npm/_cacache"))).toBe(true)
+  })
+
+  it("serves from a background job to later commands and to the user's browser", async () => {
+    const { workspace } = machine()
+    const server = `require("http").createServer((_, reply) => reply.end("page"))
+      .listen(0, "127.0.0.1", function () { require("fs").writeFileSync("port", String(this.address().port)) })`
+    writeFileSync(join(workspace, "server.cjs"), server)
+    const port = join(workspace, "port")
+    const model = await modelServer([
+      calling("shell", { command: "node server.cjs", background: true }),
+      calling("shell", {
+        command: `until [ -s port ]; do sleep 0.1; done; node -e "fetch('http://127.0.0.1:$(cat port)').then(r => r.text()).then(console.log)"`,
+      }),
+      async () => (await fetch(`http://127.0.0.1:${readFileSync(port, "utf8")}`)).text(),
+    ])
+    const { stdout } = await cli().run("run", "Serve", "--yes", "--workspace", workspace, ...model.flags())
+    expect([model.requests[2]?.results.at(-1), stdout]).toEqual(["page\n", "page\n"])
   })
 
   it("writes a folder that the config opens", async () => {
