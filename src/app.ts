@@ -18,6 +18,7 @@ import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
 import { orDefault } from "../layers/orDefault.ts"
 import { recoverJobs } from "../layers/jobs/atStart.ts"
 import * as Rules from "../layers/policy/Policy.ts"
+import * as RoutedPrompts from "../layers/routing/routedPrompts.ts"
 import * as MaskedPrompts from "../layers/secrets/maskedPrompts.ts"
 import * as Masking from "../layers/secrets/Redactor.ts"
 import * as HomeSecrets from "../layers/secrets/Secrets.ts"
@@ -104,6 +105,13 @@ const storage = ({ home, config = {} }: Settings) =>
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
   )
 
+/** A prompt is masked, then routed, then run. */
+const frontDoor = (settings: Settings) =>
+  MaskedPrompts.layer.pipe(
+    Layer.provide(RoutedPrompts.layer(settings)),
+    Layer.provide(FrontDoor.layer(settings, resolve)),
+  )
+
 const kernel = (settings: Settings) =>
   storage(settings).pipe(
     add(Redactor, Masking.layer),
@@ -119,7 +127,7 @@ const kernel = (settings: Settings) =>
     add(Actors, LocalActors.layer),
     add(ToolCalls, Pipeline.layer),
     add(Sessions, SessionDesk.layer),
-    add(Agent, Layer.provide(MaskedPrompts.layer, FrontDoor.layer(settings, resolve))),
+    add(Agent, frontDoor(settings)),
   )
 
 /** Every service that tools can need. */

@@ -35,7 +35,9 @@ const span = (from: number, to: number) => (from === to ? `${from} is` : `${from
 
 export const verify = Effect.fnUntraced(function* (ledger: Ledger): Effect.fn.Return<Verification, StoreError> {
   const problems: Array<string> = []
-  const report = (problem: string) => void (problems.length < maxProblems && problems.push(problem))
+  const report = (problem: string) => {
+    if (problems.length < maxProblems) problems.push(problem)
+  }
 
   /** Checks each chain, hands on its sound links, and gives where each one ends. */
   const walk = Effect.fnUntraced(function* <A extends Link>(

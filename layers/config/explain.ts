@@ -19,7 +19,7 @@ export const noSuchKey = (key: Key): string => {
   const [closest] = known.toSorted((a, b) => distance(typed, a) - distance(typed, b))
   if (closest && distance(typed, closest) <= Math.max(2, typed.length / 3)) return `Did you mean ${closest}?`
   const owners = keysBelow([]).filter((name) => keysBelow([name]).includes(typed))
-  if (owners.length === 1) return `It belongs under [${owners[0]}].`
+  if (owners.length > 0 && owners.length <= 3) return `It belongs under [${owners.join("] or [")}].`
   return known.length === 0 ? "Remove it." : `Remove it, or use one of: ${known.join(", ")}.`
 }
 

@@ -1,6 +1,8 @@
 import { parseDocument, patch } from "@decimalturn/toml-patch"
+import * as Predicate from "effect/Predicate"
 import { isDeepStrictEqual } from "node:util"
-import type { Generation } from "../../services/config/Section.ts"
+import { type Generation, valueIn } from "../../services/config/Section.ts"
+import { formatKey } from "./keys.ts"
 import { parseToml } from "./toml.ts"
 
 const fence = "chela-fence-"
@@ -23,12 +25,32 @@ const withFences = (text: string, newLine: string) => {
   return { fenced: lines.join("\n"), fences: Object.fromEntries(ends.map((end) => [fence + end, {}])) }
 }
 
+/** In a table that only its subtables declare, the library would add a dotted key at the top of the file. */
+const withHeaders = (text: string, values: Generation["values"], newLine: string) => {
+  const old = parseToml(text)
+  const blocks = parseDocument(text).cst
+  const declared = blocks.flatMap((block) => ("items" in block ? [block.key.item.value] : []))
+  const hasDottedKeys = blocks
+    .flatMap((block) => ("items" in block ? block.items : "key" in block ? [block] : []))
+    .some((row) => "key" in row && row.key.value.length > 1)
+  // A table that dotted keys declare may not get a header too.
+  const parents = hasDottedKeys ? [] : declared.flatMap((key) => key.slice(1).map((_, end) => key.slice(0, end + 1)))
+  const known = new Set(declared.map(formatKey))
+  const wanted = parents.flatMap((parent) => {
+    const table = valueIn(values, parent)
+    if (known.has(formatKey(parent)) || !Predicate.isRecord(table)) return []
+    const added = Object.keys(table).filter((name) => valueIn(old, [...parent, name]) === undefined)
+    return added.map((name) => formatKey(Predicate.isRecord(table[name]) ? [...parent, name] : parent))
+  })
+  return text + [...new Set(wanted)].map((header) => `${newLine}[${header}]${newLine}`).join("")
+}
+
 /** The text with these values, and all else as it was. Throws if that cannot be done. */
 export const patched = (original: string, values: Generation["values"]): string => {
   const mark = original.startsWith("\uFEFF") ? "\uFEFF" : ""
   const newLine = original.includes("\r\n") ? "\r\n" : "\n"
   const text = original.slice(mark.length).replace(/([^\n])$/, `$1${newLine}`)
-  const { fenced, fences } = withFences(text, newLine)
+  const { fenced, fences } = withFences(withHeaders(text, values, newLine), newLine)
   const result = patch(fenced, { ...values, ...fences }, { inlineTableStart: 8, bracketSpacing: false })
     .replace(/([^\n])$/, `$1${newLine}`)
     .replace(fenceLine, "")

@@ -38,7 +38,7 @@ export const secretsIn = (environment: Readonly<Record<string, string | undefine
     .map(([name, value = ""]) => (secretName.test(name) ? value.trim() : passwordIn(value)))
     .filter((value) => value !== "" && !plainWord.test(value))
 
-export const passwordIn = (address: string): string => (address.includes("@") && URL.parse(address)?.password) || ""
+const passwordIn = (address: string): string => (address.includes("@") && URL.parse(address)?.password) || ""
 
 /** The part of its base64 that is the same whatever surrounds it, at each of the three alignments. */
 const inBase64 = (secret: string) =>

@@ -34,6 +34,7 @@ export const agentsConfig = section("agents", () =>
   Schema.Record({
     key: Schema.String,
     value: Schema.Struct({
+      model: optionalSetting(Schema.String, "`PROVIDER/ID`, in place of the main model."),
       risk_profile: optionalSetting(
         Schema.String,
         "Its table in `risk_profiles`. Default: `default`, if there is one.",

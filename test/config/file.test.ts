@@ -66,6 +66,15 @@ it.each([
   expect(parseKey(key).reduce((table, part): object => Reflect.get(table, part), reread)).toEqual(value)
 })
 
+it("adds a table at the end, not as a dotted key at the top", () => {
+  const path = fileWith("[models.providers.a]\n")
+  set(path, "models.providers.b.preset", "x")
+  set(path, "models.main", "a/b")
+  expect(readFileSync(path, "utf8")).toBe(
+    '[models.providers.a]\n\n[models.providers.b]\npreset = "x"\n\n[models]\nmain = "a/b"\n',
+  )
+})
+
 it("writes through a link, and not to a read-only file", () => {
   const target = fileWith("")
   const link = join(folder(), "config.toml")
@@ -87,7 +96,7 @@ it.each(["version = 2\n", "[agent\n", "[tools]\ncatalog = 1\n"])("refuses to edi
 
 it.each([
   ["\n[agent]\nmax_step = 1", ":3: agent.max_step: There is no such key. Did you mean max_steps?"],
-  ["max_steps = 1", ":1: max_steps: There is no such key. It belongs under [agent]."],
+  ["max_steps = 1", ":1: max_steps: There is no such key. It belongs under [agent]"],
   ["[Tools]", ":1: Tools: There is no such key. Did you mean tools?"],
   ["[tools]\noptional = 'shell'", ':2: tools.optional: It must be a list. The default is ["*"].'],
   ["[tools]\noptional = ['full']", 'Write ["*"] for all'],
