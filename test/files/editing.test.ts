@@ -86,7 +86,9 @@ it("refuses to save a mask over a real value, and edits around it", async () => 
   expect((await call("file_read", { path: ".env", encoding: "base64" })).success).toBe(false)
   expect(JSON.stringify(await edit(".env", "PORT=1", "PORT=2"))).not.toContain("s3cr3t")
   expect(text(".env")).toBe("KEY=s3cr3t-value\nPORT=2\n")
-  expect((await call("file_write", { path: "log.js", content: 'mask("[REDACTED]")' })).success).toBe(true)
+  expect((await call("file_write", { path: "log.js", content: 'mask("[REDACTED]")' })).output).toMatch(
+    /^Replaced.*saved as it stands/,
+  )
 })
 
 it.each([

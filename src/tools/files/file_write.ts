@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Encoding from "effect/Encoding"
 import * as Schema from "effect/Schema"
 import { Files } from "../../../services/Files.ts"
+import { mask } from "../../../services/Redactor.ts"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { counted } from "./wording.ts"
@@ -22,6 +23,10 @@ export default Tool.make({
   run: ({ path, content, encoding }) =>
     Effect.gen(function* () {
       const data = yield* (yield* Files).write(path, encoding === "base64" ? yield* bytesOf(content) : content)
-      return { output: `${data.created ? "Created" : "Replaced"} ${data.path} (${counted(data.size, "byte")}).`, data }
+      const caution = content.includes(mask) ? ` ${mask} was saved as it stands, not as any value that it hides.` : ""
+      return {
+        output: `${data.created ? "Created" : "Replaced"} ${data.path} (${counted(data.size, "byte")}).${caution}`,
+        data,
+      }
     }),
 })
