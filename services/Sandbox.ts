@@ -23,6 +23,8 @@ export interface Launch {
 /** Real, absolute paths. All else can be read but not written, apart from temporary folders and package caches. */
 export interface Profile extends ProtectedPaths {
   readonly writable: ReadonlyArray<string>
+  /** Without the temporary folders and caches, which also starts sooner. */
+  readonly isBare?: boolean | undefined
 }
 
 /** Where a program keeps its own state. `~/` is the user's home. */

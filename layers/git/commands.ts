@@ -69,7 +69,7 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
         env: { ...offline, ...asEnvironment(settings) },
         maxOutputBytes: maxListingBytes,
         direct: true,
-        withoutRoots: true,
+        isBare: true,
         ...extras,
       }).pipe(Effect.flatMap(checked))
     const whole = ({ stdout, omittedBytes }: Finished) =>
@@ -90,7 +90,7 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
 
   /** Gives git as the user has it, with hooks and filters, once it agrees on where the repository is. */
   const writer = Effect.fnUntraced(function* ({ top, gitDir, reach }: Repository) {
-    const git = (args: Args, extras: Extras & { readonly direct?: boolean } = {}) =>
+    const git = (args: Args, extras: Extras & Pick<LaunchRequest, "direct" | "isBare"> = {}) =>
       run({
         ...extras,
         argv: ["git", "--no-pager", ...args],
@@ -98,7 +98,10 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
         env: { GIT_CEILING_DIRECTORIES: dirname(top) },
         writable: [reach, ...(extras.writable ?? [])],
       }).pipe(Effect.flatMap(checked))
-    const { stdout } = yield* git(["rev-parse", "--show-toplevel", "--absolute-git-dir"], { direct: true })
+    const { stdout } = yield* git(["rev-parse", "--show-toplevel", "--absolute-git-dir"], {
+      direct: true,
+      isBare: true,
+    })
     if (stdout !== `${top}\n${gitDir}\n`) {
       return yield* new GitError({ message: `The config of the repository at ${top} points to other files.` })
     }

@@ -67,5 +67,3 @@ export const makeJobStore = (database: Database["Type"]) => {
     endedBefore: (time: number) => select("told = 1 AND ended_at <= ?", time),
   }
 }
-
-export type JobStore = ReturnType<typeof makeJobStore>

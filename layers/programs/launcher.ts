@@ -22,8 +22,8 @@ export interface LaunchRequest extends Program {
   readonly isShell?: boolean
   /** Writable beyond the caller's roots, because the policy cleared them for this call. */
   readonly writable?: ReadonlyArray<string>
-  /** Only `writable` is, and the caller's roots are not. */
-  readonly withoutRoots?: boolean
+  /** Only `writable` is: not the caller's roots, nor any temporary folder or cache. */
+  readonly isBare?: boolean
   /** For a program that runs unasked: it is never taken from a folder that the caller can write. */
   readonly untampered?: boolean
   /** Outside the sandbox, and with the user's sign-ins. */
@@ -63,8 +63,10 @@ export const makeConfine = Effect.gen(function* () {
 
     const hostEnv = { ...inherited(unconfined), ...(searchPath !== undefined && { PATH: searchPath }) }
     const env = { ...unattended, ...passedThrough(config.env_passthrough), CHELA_SESSION_ID: log.id, ...request.env }
-    // A container finds its own programs.
-    const isLocated = isShell || sandboxConfig.of(generation).backend === "docker"
+    // A container finds its own programs, and sees no folder that is not mounted.
+    const isInContainer = sandboxConfig.of(generation).backend === "docker"
+    const isLocated = isShell || isInContainer
+    const isBare = request.isBare && !isInContainer
     const [name, ...args] = argv
     const { write: roots } = yield* policy.roots()
     const path = isLocated ? name : locate(name, cwd, request.untampered ? outside(roots, searchPath) : searchPath)
@@ -75,7 +77,8 @@ export const makeConfine = Effect.gen(function* () {
       ? { argv: launch.argv, env: { ...hostEnv, ...env } }
       : yield* sandbox.confine(launch, {
           ...(yield* policy.protectedPaths()),
-          writable: [...(request.withoutRoots ? [] : roots), ...(request.writable ?? [])],
+          isBare,
+          writable: [...(isBare ? [] : roots), ...(request.writable ?? [])],
         })
   })
 })

@@ -102,7 +102,7 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
       ...(backend === "docker" ? [] : cachesFor(launch)),
     ]
     const guarded = { ...profile, readOnly: [...profile.readOnly, ...resolved([...startupFiles, ...own.readOnly])] }
-    const plan = makePlan(guarded, scratch, launch.cwd)
+    const plan = makePlan(guarded, profile.isBare ? [] : scratch, launch.cwd)
     const container = backend === "docker" ? containerFor(caller, launch, plan) : undefined
     const isMounted = plan.mounts.some(({ path }) => isWithin(path, launch.cwd) && container?.place(path))
     const needsMount =

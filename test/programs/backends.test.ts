@@ -5,6 +5,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Chela, Sandbox, type SandboxStatus } from "../../src/index.ts"
 import { asCaller, mockSandbox } from "../../src/testing.ts"
+import { repository } from "../git/repositories.ts"
 import { cli } from "../support/cli.ts"
 import { contract } from "../support/contract.ts"
 import { folder } from "../support/folders.ts"
@@ -96,6 +97,10 @@ describe("against a stand-in program", () => {
     const [, run = []] = calls()
     expect(run).toEqual(expect.arrayContaining([`type=bind,source=${workspace},target=${workspace}`, "WANTED"]))
     expect(run.join()).not.toContain("a value")
+
+    repository(undefined, workspace)
+    await call("git_operations", { operation: "log" })
+    expect(calls().at(-2)).toEqual(expect.arrayContaining([`type=bind,source=${workspace},target=${workspace}`, "log"]))
   })
 
   it("the Docker runtime has ZeroClaw's limits, and removes a container that timed out", async () => {
