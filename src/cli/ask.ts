@@ -40,8 +40,33 @@ const ask = ({ tool, reason, scopes, owner }: ApprovalRequest) =>
     })
   })
 
-/** Asks on the terminal, one question at a time. */
-export const terminalApprovals: Layer.Layer<Approvals> = Layer.effect(
-  Approvals,
-  Effect.map(Effect.makeSemaphore(1), (terminal) => ({ ask: (request) => terminal.withPermits(1)(ask(request)) })),
-)
+const terminal = Effect.unsafeMakeSemaphore(1)
+const questionWaits = Effect.unsafeMakeLatch()
+
+/** As `readLine`, but it gives way while work in the background asks for approval: one line never answers both. */
+export const readMessage = (prompt: string): Effect.Effect<string | undefined> =>
+  terminal
+    .withPermits(1)(
+      Effect.raceFirst(Effect.asSome(readLine(prompt)), Effect.andThen(questionWaits.await, Effect.succeedNone)),
+    )
+    .pipe(
+      Effect.flatMap((line) =>
+        line._tag === "Some" ? Effect.succeed(line.value) : Effect.delay(readMessage(prompt), 50),
+      ),
+    )
+
+let questions = 0
+const count = (change: number) =>
+  Effect.suspend(() => ((questions += change) > 0 ? questionWaits.open : questionWaits.close))
+
+/** Asks on the terminal, one question at a time. Without one, nobody is there. */
+export const terminalApprovals: Layer.Layer<Approvals> = Layer.succeed(Approvals, {
+  ask: (request) =>
+    hasTerminal()
+      ? Effect.acquireUseRelease(
+          count(1),
+          () => terminal.withPermits(1)(ask(request)),
+          () => count(-1),
+        )
+      : Effect.succeed({ answer: "nobody" }),
+})

@@ -18,9 +18,9 @@ import { maskNotes } from "./output.ts"
 export { homeDirectory }
 
 /** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
-export const host = (home = homeDirectory()) =>
+export const host = (home = homeDirectory(), approvals = terminalApprovals) =>
   runtime({ home, tools: [...Object.values(builtins), ...otherCatalogs] }).pipe(
-    Layer.provide([ConfigFile.layer(home), terminalApprovals]),
+    Layer.provide([ConfigFile.layer(home), approvals]),
     Layer.tap((services) => Effect.sync(() => maskNotes(Context.get(services, Redactor).redact))),
   )
 

@@ -1,3 +1,4 @@
+import { planText } from "../../services/Plan.ts"
 import type { AgentEvent } from "../../services/Turn.ts"
 import { note, oneLine, write } from "./output.ts"
 
@@ -22,6 +23,7 @@ export const showProgress = (streamText: boolean): ((event: AgentEvent) => void)
     }
     endLine()
     if (event.type === "retry" || event.type === "notice") note(event.text, "yellow")
+    if (event.type === "plan") note(planText(event.items), "green")
     if (event.type === "tool_call")
       note(`> ${oneLine(`${event.name} ${JSON.stringify(event.input)}`, width())}`, "cyan")
     if (event.type === "tool_result") {

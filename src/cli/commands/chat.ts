@@ -2,7 +2,9 @@ import * as Effect from "effect/Effect"
 import { createInterface } from "node:readline"
 import { Agent } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
-import { hasTerminal, readLine } from "../ask.ts"
+import { SessionEvents } from "../../../services/SessionEvents.ts"
+import type { AgentEvent } from "../../../services/Turn.ts"
+import { hasTerminal, readMessage } from "../ask.ts"
 import { command } from "../command.ts"
 import { exitCodeOf, Failed } from "../failures.ts"
 import { callerFrom, host } from "../host.ts"
@@ -21,16 +23,28 @@ export default command(
   Effect.fnUntraced(function* (flags) {
     const { session = newId("s"), baseUrl } = flags
     const isStreamed = process.stdout.isTTY
-    const options = { ...(yield* callerFrom(flags)), session, baseUrl, model: flags.model }
-    const nextLine = hasTerminal() ? readLine("\n> ") : pipedLines()
+    const options = {
+      ...(yield* callerFrom(flags)),
+      session,
+      baseUrl,
+      model: flags.model,
+      awaitChildren: !hasTerminal(),
+    }
+    const nextLine = hasTerminal() ? readMessage("\n> ") : pipedLines()
     let anyFailed = false
 
+    // It shows every turn of the session, also one that a job or a subagent starts by ending.
+    const progress = showProgress(isStreamed)
+    const show = (event: AgentEvent) => {
+      progress(event)
+      if (event.type !== "answer") return
+      const { stop, text } = event.answer
+      if (stop !== "completed") note(`The turn ended early (${stop}).`, "yellow")
+      if (!isStreamed || stop !== "completed") Effect.runSync(print(text))
+    }
+
     const say = (text: string) =>
-      Agent.run(text, { ...options, onEvent: showProgress(isStreamed) }).pipe(
-        Effect.flatMap((answer) => {
-          if (answer.stop !== "completed") note(`The turn ended early (${answer.stop}).`, "yellow")
-          return isStreamed && answer.stop === "completed" ? Effect.void : print(answer.text)
-        }),
+      Agent.run(text, options).pipe(
         // A provider that is down for one message is no reason to lose the conversation.
         Effect.catchIf(
           (error) => error._tag === "ModelError" && exitCodeOf(error) === 1,
@@ -40,10 +54,11 @@ export default command(
 
     note(`Session ${session}. Ctrl-D or /exit ends the chat.`)
     yield* Effect.gen(function* () {
+      yield* (yield* SessionEvents).subscribe(session, show)
       for (let line = yield* nextLine; line !== undefined && line.trim() !== "/exit"; line = yield* nextLine) {
         if (line.trim() !== "") yield* say(line)
       }
-    }).pipe(Effect.provide(host()))
+    }).pipe(Effect.scoped, Effect.provide(host()))
     if (anyFailed && !hasTerminal()) yield* new Failed({ message: "" })
   }),
 )

@@ -1,30 +1,48 @@
 import * as Args from "@effect/cli/Args"
+import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { readFileSync } from "node:fs"
 import { text } from "node:stream/consumers"
 import { Agent } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
 import { command } from "../command.ts"
-import { Failed } from "../failures.ts"
+import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, host } from "../host.ts"
-import { caller, json, model } from "../options.ts"
+import { caller, json, maybe, model } from "../options.ts"
 import { note, print, printJson } from "../output.ts"
 import { showProgress } from "../progress.ts"
 
 const prompt = Args.text({ name: "PROMPT" }).pipe(Args.withDescription("The task, or - to read it from stdin."))
 
+const schema = maybe(Options.text("schema"), "A file with the JSON Schema that the answer must fit.")
+
+const readSchema = (file: string) =>
+  Effect.try({
+    try: (): unknown => JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file))),
+    catch: (error) => new UsageError({ message: `The schema ${file} must be a JSON file in UTF-8: ${String(error)}` }),
+  }).pipe(
+    Effect.filterOrFail(
+      Predicate.isRecord,
+      () => new UsageError({ message: `The schema ${file} must hold one JSON object.` }),
+    ),
+  )
+
 export default command(
   "Give the agent one task, and print its answer",
-  { prompt, ...model, ...caller, json },
+  { prompt, ...model, ...caller, schema, json },
   Effect.fnUntraced(function* (flags) {
     const { session = newId("s"), baseUrl } = flags
     const task = flags.prompt === "-" ? yield* Effect.promise(() => text(process.stdin)) : flags.prompt
-    const isStreamed = process.stdout.isTTY && !flags.json
+    const isStreamed = process.stdout.isTTY && !flags.json && flags.schema === undefined
     const show = showProgress(isStreamed)
     const answer = yield* Agent.run(task, {
       ...(yield* callerFrom(flags)),
       session,
       baseUrl,
       model: flags.model,
+      schema: flags.schema === undefined ? undefined : yield* readSchema(flags.schema),
+      awaitChildren: true,
       onEvent: (event) => (event.type === "started" ? note(`session ${session} on ${event.model}`) : show(event)),
     }).pipe(Effect.provide(host()))
 

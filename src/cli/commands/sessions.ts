@@ -1,11 +1,14 @@
 import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import { Journal, type JournalEvent } from "../../../services/Journal.ts"
+import { costOf, type Spent } from "../../../services/Spent.ts"
+import { deleteSession, resetSession } from "../../actors/upkeep.ts"
 import { command, type Group } from "../command.ts"
 import { Failed } from "../failures.ts"
 import { host } from "../host.ts"
 import { json, limit } from "../options.ts"
-import { localTime, oneLine, report, table } from "../output.ts"
+import { localTime, note, oneLine, report, table } from "../output.ts"
+import { approve, deny, parked } from "./parked.ts"
 import { undo } from "./undo.ts"
 
 const id = Args.text({ name: "ID" })
@@ -38,6 +41,10 @@ const linesOf = (event: JournalEvent): ReadonlyArray<string> => {
     }
     case "result":
       return [`  ${oneLine(event.message.text, 200)}`]
+    case "snapshot":
+      return [`[The history was ${event.cause}]`]
+    case "parked":
+      return [`[Asked for approval: ${event.call.id}]`]
     case "ended":
       return event.reason === "completed" ? [] : [`[The turn ended: ${event.reason}]`]
     default:
@@ -53,4 +60,50 @@ const show = command("Print a session's history; with --json, its whole journal"
   }).pipe(Effect.provide(host())),
 )
 
-export default { commands: { list, show, undo }, byDefault: "list" } satisfies Group
+const spentRow = (what: string, spent: Spent) => {
+  const cost =
+    costOf(spent) === undefined ? `unknown for ${spent.unpricedTokens} tokens` : `$${spent.pricedUsd.toFixed(4)}`
+  const priced = spent.unpricedTokens > 0 && spent.pricedUsd > 0 ? `$${spent.pricedUsd.toFixed(4)}, and ` : ""
+  return [what, ...[spent.inputTokens, spent.cacheReadTokens, spent.outputTokens].map(String), priced + cost]
+}
+
+const usage = command("Show the tokens and cost of a session, and of today", { id, json }, (flags) =>
+  Effect.gen(function* () {
+    yield* existing(flags.id)
+    const { spent } = yield* Journal
+    const sums = yield* Effect.all({
+      session: spent({ session: flags.id }),
+      withSubagents: spent({ account: flags.id }),
+      today: spent("today"),
+    })
+    yield* report(flags.json, sums, ({ session, withSubagents, today }) =>
+      table([
+        ["", "INPUT", "OF IT CACHED", "OUTPUT", "COST"],
+        spentRow("This session", session),
+        spentRow("With subagents", withSubagents),
+        spentRow("All, today", today),
+      ]),
+    )
+  }).pipe(Effect.provide(host())),
+)
+
+const reset = command("Let the model start afresh in a session, without its chat grants", { id }, (flags) =>
+  existing(flags.id).pipe(
+    Effect.andThen(resetSession(flags.id)),
+    Effect.map(() => note(`Session ${flags.id} starts afresh.`)),
+    Effect.provide(host()),
+  ),
+)
+
+const remove = command("Erase a session's history. Its receipts stay", { id }, (flags) =>
+  existing(flags.id).pipe(
+    Effect.andThen(deleteSession(flags.id)),
+    Effect.map(() => note(`Session ${flags.id} is deleted.`)),
+    Effect.provide(host()),
+  ),
+)
+
+export default {
+  commands: { list, show, usage, undo, parked, approve, deny, reset, delete: remove },
+  byDefault: "list",
+} satisfies Group

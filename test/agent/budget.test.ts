@@ -1,0 +1,59 @@
+import { describe, expect, it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import { Agent, builtins, Journal } from "../../src/index.ts"
+import { calling, echo, scripted } from "../support/agent.ts"
+import { folder } from "../support/folders.ts"
+
+const paid = { usage: { inputTokens: 900, outputTokens: 100 }, costUsd: 0.5 }
+const endless = Array.from({ length: 20 }, (_, i) => ({ ...calling("echo", { text: `${i}` }), ...paid }))
+const priced = { isPriced: true }
+
+describe("a budget", () => {
+  it.effect.each([{ session_usd: 1.5 }, { session_tokens: 3000 }, { daily_usd: 1.5 }, { daily_tokens: 2500 }])(
+    "of %j stops the turn, and holds after a restart",
+    (budget) =>
+      Effect.gen(function* () {
+        const options = { home: folder(), tools: [echo], config: { budget } }
+        const run = (session: string) =>
+          Effect.provide(Agent.run("Go.", { session }), scripted(endless, options, priced).layer)
+        const [key = ""] = Object.keys(budget)
+        expect(yield* run("s")).toMatchObject({ stop: "budget", costUsd: 1.5, text: expect.stringContaining(key) })
+        expect(yield* run("s")).toMatchObject({ stop: "budget", toolCalls: [] })
+        expect((yield* run("other")).toolCalls).toHaveLength(key.startsWith("daily") ? 0 : 3)
+      }),
+  )
+
+  it.effect("in dollars refuses a model whose price is unknown", () => {
+    const { layer, requests } = scripted(endless, { config: { budget: { daily_usd: 5 } } })
+    return Effect.map(Effect.provide(Agent.run("Go."), layer), ({ stop, text }) =>
+      expect([stop, text, requests.length]).toEqual(["budget", expect.stringContaining("price"), 0]),
+    )
+  })
+
+  it.effect("never counts an unknown price as zero", () =>
+    Effect.gen(function* () {
+      const home = folder()
+      const unpriced = scripted([{ text: "Done.", usage: { inputTokens: 1_000_000 } }], { home })
+      expect((yield* Effect.provide(Agent.run("Go."), unpriced.layer)).costUsd).toBeUndefined()
+      const capped = scripted(["Done."], { home, config: { budget: { daily_usd: 5 } } }, priced)
+      expect((yield* Effect.provide(Agent.run("Go."), capped.layer)).stop).toBe("budget")
+    }),
+  )
+
+  it.effect("counts what llm_task spends, and binds it", () => {
+    const ask = { name: "llm_task", input: { prompt: "Hi" } }
+    const options = { tools: [builtins.llm_task], config: { budget: { session_usd: 1 } } }
+    const { layer } = scripted(
+      [
+        { calls: [ask], ...paid },
+        { text: "Hello", ...paid },
+      ],
+      options,
+      priced,
+    )
+    return Effect.gen(function* () {
+      expect(yield* Agent.run("Go.", { session: "s" })).toMatchObject({ stop: "budget", costUsd: 1 })
+      expect(yield* (yield* Journal).spent({ session: "s" })).toMatchObject({ pricedUsd: 1, inputTokens: 1800 })
+    }).pipe(Effect.provide(layer))
+  })
+})
