@@ -44,6 +44,7 @@ import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Jobs } from "../services/Jobs.ts"
 import { Journal } from "../services/Journal.ts"
+import { Knowledge } from "../services/Knowledge.ts"
 import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
 import { Models } from "../services/Models.ts"
@@ -148,6 +149,7 @@ const services = (settings: Settings) =>
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
+    addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
   )
 
 export type Services = Layer.Layer.Success<ReturnType<typeof services>>

@@ -6,13 +6,13 @@ import type { Http } from "../../services/Http.ts"
 import { MemoryError, type MemoryFilter, MemoryPlane } from "../../services/MemoryPlane.ts"
 import type { Redactor } from "../../services/Redactor.ts"
 import type { Secrets } from "../../services/Secrets.ts"
-import type { Plane } from "../search/planes.ts"
+import { currentWriter, type Plane, type Writer } from "../search/planes.ts"
 import { Database, type Query } from "../stores/Database.ts"
 import { type Embed, makeEmbed } from "./embed.ts"
 import { noEndpoint, recall } from "./recall.ts"
 import { columns, entryOf, filterOf, type MemoryRow, memoryTables, planes } from "./tables.ts"
 import { makeVectors } from "./vectors.ts"
-import { changed, currentWriter, rowNamed, upsert, type Writer } from "./writes.ts"
+import { changed, rowNamed, upsert } from "./writes.ts"
 
 const within = (plane: Plane, filter: MemoryFilter) => {
   const { sql = "TRUE", values = [] } = filterOf(filter) ?? {}

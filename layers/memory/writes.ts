@@ -1,22 +1,12 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { currentCaller } from "../../services/Caller.ts"
 import { newId } from "../../services/Id.ts"
 import { type MemoryChange, MemoryError, type NewMemory } from "../../services/MemoryPlane.ts"
-import { callersPlaneName, type Plane } from "../search/planes.ts"
+import type { Plane, Writer } from "../search/planes.ts"
 import { termsColumn } from "../search/search.ts"
 import type { Query } from "../stores/Database.ts"
 import { columns, type MemoryRow, planes } from "./tables.ts"
 
 const longest = { key: 1000, content: 200_000, category: 200, namespace: 200 } as const
-
-/** A transaction runs in the store's fiber, so it is told beforehand whom it writes for. */
-export const currentWriter = Effect.all({
-  planeName: callersPlaneName,
-  session: Effect.map(currentCaller, ({ log }) => log.id),
-  now: Clock.currentTimeMillis,
-})
-export type Writer = Effect.Effect.Success<typeof currentWriter>
 
 /** The same key, however a keyboard composed it. */
 const tidyKey = (key: string) => key.trim().normalize()

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { currentCaller } from "../../services/Caller.ts"
 import type { Query } from "../stores/Database.ts"
@@ -32,6 +33,14 @@ export const where = (...conditions: ReadonlyArray<readonly [sql: string, value:
 export const callersPlaneName: Effect.Effect<string> = Effect.map(currentCaller, ({ owner, audience, plane }) =>
   JSON.stringify([owner, audience, plane ?? ""]),
 )
+
+/** A transaction runs in the store's fiber, so it is told beforehand whom it writes for. */
+export const currentWriter = Effect.all({
+  planeName: callersPlaneName,
+  session: Effect.map(currentCaller, ({ log }) => log.id),
+  now: Clock.currentTimeMillis,
+})
+export type Writer = Effect.Effect.Success<typeof currentWriter>
 
 export const planesOf = (table: string) => {
   const find = (query: Query, name: string) =>

@@ -1,10 +1,8 @@
-import * as Effect from "effect/Effect"
 import { Memory } from "../../services/Memory.ts"
 import { MemoryError, MemoryPlane } from "../../services/MemoryPlane.ts"
 import { makeMemory } from "../memory/Memory.ts"
 import { makeMemoryPlane } from "../memory/MemoryPlane.ts"
-import { callersPlaneName } from "../search/planes.ts"
-import { throwawayDatabase } from "./database.ts"
+import { seedingEachPlane, throwawayDatabase } from "./database.ts"
 import { mock } from "./mock.ts"
 
 /** Contents by key. Every caller starts with a copy of its own. */
@@ -13,23 +11,16 @@ export type MemorySeed = Readonly<Record<string, string>>
 const seededPlane = (seed: MemorySeed): MemoryPlane["Type"] => {
   const plane = makeMemoryPlane(throwawayDatabase(), () => new MemoryError({ message: "A mock has no embeddings." }))
   const memories = Object.entries(seed).map(([key, content]) => ({ key, content }))
-  const seeded = new Set<string>()
-  const ready = Effect.flatMap(callersPlaneName, (name) =>
-    seeded.has(name) ? Effect.void : Effect.tap(plane.store(memories), () => seeded.add(name)),
-  ).pipe(Effect.unsafeMakeSemaphore(1).withPermits(1))
-  const afterSeeding =
-    <Args extends Array<unknown>, A, E>(method: (...args: Args) => Effect.Effect<A, E>) =>
-    (...args: Args) =>
-      Effect.andThen(ready, () => method(...args))
+  const seeded = seedingEachPlane(plane.store(memories))
   return {
-    store: afterSeeding(plane.store),
-    recall: afterSeeding(plane.recall),
-    get: afterSeeding(plane.get),
-    update: afterSeeding(plane.update),
-    forget: afterSeeding(plane.forget),
-    export: afterSeeding(plane.export),
-    embed: afterSeeding(plane.embed),
-    purge: afterSeeding(plane.purge),
+    store: seeded(plane.store),
+    recall: seeded(plane.recall),
+    get: seeded(plane.get),
+    update: seeded(plane.update),
+    forget: seeded(plane.forget),
+    export: seeded(plane.export),
+    embed: seeded(plane.embed),
+    purge: seeded(plane.purge),
   }
 }
 

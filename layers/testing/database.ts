@@ -2,6 +2,7 @@ import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { StoreError } from "../../services/StoreError.ts"
+import { callersPlaneName } from "../search/planes.ts"
 import type { Database, Query, Store } from "../stores/Database.ts"
 import { formatsTable, migrated } from "../stores/migrate.ts"
 
@@ -29,4 +30,15 @@ export const throwawayDatabase = (): Database["Type"] => {
       ),
     )
   return { store: (name, migrations) => migrated({ read, enqueue }, name, migrations) }
+}
+
+/** Wraps methods so that `seed` runs once in each caller's plane, before the first of them. */
+export const seedingEachPlane = <SeedError>(seed: Effect.Effect<unknown, SeedError>) => {
+  const seeded = new Set<string>()
+  const ready = Effect.flatMap(callersPlaneName, (name) =>
+    seeded.has(name) ? Effect.void : Effect.tap(seed, () => seeded.add(name)),
+  ).pipe(Effect.unsafeMakeSemaphore(1).withPermits(1))
+  return <Args extends Array<unknown>, A, E>(method: (...args: Args) => Effect.Effect<A, E>) =>
+    (...args: Args) =>
+      Effect.andThen(ready, () => method(...args))
 }
