@@ -8,6 +8,7 @@ import * as LocalEvents from "../layers/actors/SessionEvents.ts"
 import * as NobodyToAsk from "../layers/Approvals.ts"
 import * as Sealer from "../layers/audit/sealer.ts"
 import * as HomeSigner from "../layers/audit/Signer.ts"
+import * as OwedRestore from "../layers/backup/atStart.ts"
 import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
 import * as BriefingSources from "../layers/briefing/Briefing.ts"
 import * as CallerConfig from "../layers/config/AgentConfig.ts"
@@ -40,6 +41,7 @@ import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
 import { Grants } from "../services/Grants.ts"
 import { Git } from "../services/Git.ts"
+import { HomeData } from "../services/HomeData.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
 import { Jobs } from "../services/Jobs.ts"
@@ -95,6 +97,7 @@ const addLazily = <I, S extends AllMethods<S>, R>(tag: Context.Tag<I, S>, load: 
 
 const storage = ({ home, config = {} }: Settings) =>
   Layer.succeed(Home, { directory: home === undefined ? undefined : resolve(home) }).pipe(
+    (below) => Layer.provideMerge(OwedRestore.layer, below),
     add(ConfigGeneration, FixedConfig.layer(config)),
     add(Database, Sqlite.layer),
     add(LockFiles.Presence, LockFiles.layer),
@@ -104,6 +107,7 @@ const storage = ({ home, config = {} }: Settings) =>
     addLazily(Audit, () => import("../layers/audit/Audit.ts")),
     addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
+    addLazily(HomeData, () => import("../layers/backup/HomeData.ts")),
   )
 
 /** A prompt is masked, then routed, then run. */

@@ -2,11 +2,11 @@ import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Redacted from "effect/Redacted"
-import { createInterface } from "node:readline"
 import { text } from "node:stream/consumers"
 import { minSecretLength } from "../../../layers/secrets/Redactor.ts"
 import { make } from "../../../layers/secrets/Secrets.ts"
 import { inHome } from "../../../layers/secrets/vault.ts"
+import { readUnseen } from "../ask.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { homeDirectory } from "../home.ts"
@@ -18,29 +18,12 @@ const name = Args.text({ name: "NAME" })
 /** It needs no config, so that a broken one does not stand in its way. */
 const store = () => make(inHome(homeDirectory()), {}, () => {})
 
-/** With no output stream, the terminal shows nothing of what is typed. */
-const typedUnseen = Effect.async<string>((resume) => {
-  const lines = createInterface({ input: process.stdin, terminal: true })
-  process.stderr.write("Value (not shown): ")
-  let typed = ""
-  lines.on("SIGINT", () => process.emit("SIGINT", "SIGINT"))
-  lines.once("line", (line) => {
-    typed = line
-    lines.close()
-  })
-  lines.on("close", () => {
-    process.stderr.write("\n")
-    resume(Effect.succeed(typed))
-  })
-  return Effect.sync(() => lines.close())
-})
-
 const set = command(
   "Store a secret encrypted. Without VALUE, it is typed unseen or piped in",
   { name, value: Args.optional(Args.text({ name: "VALUE" })) },
   (flags) =>
     Effect.gen(function* () {
-      const asked = process.stdin.isTTY ? typedUnseen : Effect.promise(() => text(process.stdin))
+      const asked = process.stdin.isTTY ? readUnseen("Value (not shown): ") : Effect.promise(() => text(process.stdin))
       const value = (yield* Effect.orElse(flags.value, () => asked)).trim()
       if (/[\0\uFFFD]/.test(value))
         return yield* new UsageError({ message: "The value is not UTF-8 text. Convert it first." })
