@@ -5,7 +5,16 @@ import type { StoreError } from "./StoreError.ts"
 
 export class KnowledgeError extends Data.TaggedError("KnowledgeError")<{ readonly message: string }> {}
 
-export const nodeTypes = ["pattern", "decision", "lesson", "expert", "technology", "client", "contact", "interaction"] as const
+export const nodeTypes = [
+  "pattern",
+  "decision",
+  "lesson",
+  "expert",
+  "technology",
+  "client",
+  "contact",
+  "interaction",
+] as const
 export type NodeType = (typeof nodeTypes)[number]
 
 export const relations = [

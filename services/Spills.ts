@@ -7,7 +7,9 @@ export const sessionScope = (id: string): string => `session:${id}`
 
 /** A conversation reads its own spills. Calls outside any conversation share theirs by owner, audience and plane. */
 export const spillScope = (caller: Caller): string =>
-  caller.notes === undefined ? `calls:${JSON.stringify([caller.owner, caller.audience, caller.plane ?? ""])}` : sessionScope(caller.log.id)
+  caller.notes === undefined
+    ? `calls:${JSON.stringify([caller.owner, caller.audience, caller.plane ?? ""])}`
+    : sessionScope(caller.log.id)
 
 /** Results too long to show at once, kept for the current caller. */
 export class Spills extends Context.Tag("chela/Spills")<

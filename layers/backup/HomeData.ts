@@ -31,7 +31,9 @@ const amountOf = async (home: string, tops: ReadonlyArray<string>, before = Infi
 const rowsIn = (home: string) =>
   withDatabase(join(home, databaseFile), (database) => {
     const tables = database
-      .prepare<[], string>("SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
+      .prepare<[], string>(
+        "SELECT name FROM pragma_table_list WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name",
+      )
       .pluck()
       .all()
     const countOf = (table: string) => Number(database.prepare(`SELECT COUNT(*) FROM "${table}"`).pluck().get())
@@ -65,7 +67,10 @@ export const layer: Layer.Layer<HomeData, never, Home> = Layer.effect(
     return HomeData.of({
       backUp: () =>
         inHome(async (home, { generation }) => {
-          const made = await createBackup(home, { kind: "backup", passphrase: process.env[passphraseVariable] || undefined })
+          const made = await createBackup(home, {
+            kind: "backup",
+            passphrase: process.env[passphraseVariable] || undefined,
+          })
           prune(home, backupConfig.of(generation).max_keep, intentIn(home)?.name)
           return made
         }),

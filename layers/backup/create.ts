@@ -111,7 +111,8 @@ export const prune = (home: string, keep: number, awaited: string | undefined): 
   const spared = [awaited, backups.find(({ hasKeys }) => hasKeys)?.name]
   const isAbandoned = (name: string) =>
     name.startsWith(".draft") &&
-    Date.now() - (statSync(join(backupsIn(home), name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) > abandonedAfterMs
+    Date.now() - (statSync(join(backupsIn(home), name), { throwIfNoEntry: false })?.mtimeMs ?? Infinity) >
+      abandonedAfterMs
   const old = backups.slice(keep).flatMap(({ name }) => (spared.includes(name) ? [] : name))
   for (const name of [...old, ...readdirSync(backupsIn(home)).filter(isAbandoned)]) {
     rmSync(join(backupsIn(home), name), { recursive: true, force: true })

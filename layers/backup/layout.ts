@@ -16,7 +16,9 @@ const ofThisMachine = new Set<string>([names.backups, names.paused, names.restor
 
 /** Whether a name at the top of a home is copied by a backup and replaced by a restore. */
 export const isState = (name: string): boolean =>
-  !ofThisMachine.has(name.toLowerCase()) && !keyFolders.includes(name.toLowerCase()) && !/(\.lock|\.db-(wal|shm|journal))$/.test(name)
+  !ofThisMachine.has(name.toLowerCase()) &&
+  !keyFolders.includes(name.toLowerCase()) &&
+  !/(\.lock|\.db-(wal|shm|journal))$/.test(name)
 
 export const stateIn = (home: string): ReadonlyArray<string> => readdirSync(home).filter(isState).toSorted()
 

@@ -17,7 +17,12 @@ import { type Sealed, unseal } from "./sealed.ts"
 /** What `restore.json` holds. Every start of a runtime looks for it. */
 type Intent =
   | { readonly step: "requested"; readonly name: string; readonly at: number }
-  | { readonly step: "swapping"; readonly name: string; readonly staged: ReadonlyArray<string>; readonly gone: ReadonlyArray<string> }
+  | {
+      readonly step: "swapping"
+      readonly name: string
+      readonly staged: ReadonlyArray<string>
+      readonly gone: ReadonlyArray<string>
+    }
 
 /** A request that lapses cannot undo weeks of work at some later restart. */
 const requestLastsMs = 60 * 60 * 1000
@@ -106,7 +111,9 @@ const replaceHome = async (home: string, backup: string, passphrase: string | un
       notes.push(`The replaced config had secrets written in it, and is kept as ${kept}.`)
     }
     if (sealed === undefined) {
-      notes.push("Keys and secrets were not restored. In another home than the backup's, set secrets again; its receipts will not verify there.")
+      notes.push(
+        "Keys and secrets were not restored. In another home than the backup's, set secrets again; its receipts will not verify there.",
+      )
     }
 
     const staged = readdirSync(staging)

@@ -50,7 +50,7 @@ export const makeKnowledge = (database: Database["Type"]): Knowledge["Type"] => 
       const row = [id, type, project ?? null, session, now, JSON.stringify(tags), title]
       yield* write(
         Effect.fnUntraced(function* (query) {
-          const { plane, position } = yield* planes.nextPosition(query, planeName)
+          const { plane, position } = yield* planes.reserve(query, planeName, 1)
           if (position - plane.first > max_nodes) {
             yield* new KnowledgeError({ message: `The graph is full: knowledge.max_nodes is ${max_nodes}.` })
           }

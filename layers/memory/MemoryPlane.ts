@@ -30,7 +30,7 @@ export const makeMemoryPlane = (database: Database["Type"], embed: Embed): Memor
     )
 
   return {
-    store: (memories) => write((query, _, writer) => Effect.forEach(memories, (each) => upsert(query, writer, each))),
+    store: (memories) => write((query, _, writer) => upsert(query, writer, memories)),
     recall: (request) => recall(store.read, vectors, request),
     embed: Effect.fnUntraced(function* () {
       const config = memoryConfig.of((yield* currentCaller).generation).embeddings
@@ -47,8 +47,8 @@ export const makeMemoryPlane = (database: Database["Type"], embed: Embed): Memor
           const row = yield* rowNamed(query, plane, name)
           if (!row) return yield* new MemoryError({ message: `There is no memory with the key or id "${name}".` })
           const content = yield* changed(row.content, change)
-          const { replaced: _, ...entry } = yield* upsert(query, writer, { key: row.key, content })
-          return entry
+          yield* upsert(query, writer, [{ key: row.key, content }])
+          return { ...entryOf(row), content, session: writer.session, updatedAt: writer.now }
         }),
       ),
     forget: (name) =>

@@ -1,6 +1,7 @@
+import { chunksOf } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { newId } from "../../services/Id.ts"
-import { type MemoryChange, MemoryError, type NewMemory } from "../../services/MemoryPlane.ts"
+import { type MemoryChange, type MemoryEntry, MemoryError, type NewMemory } from "../../services/MemoryPlane.ts"
 import type { Plane, Writer } from "../search/planes.ts"
 import { termsColumn } from "../search/search.ts"
 import type { Query } from "../stores/Database.ts"
@@ -9,7 +10,7 @@ import { columns, type MemoryRow, planes } from "./tables.ts"
 const longest = { key: 1000, content: 200_000, category: 200, namespace: 200 } as const
 
 /** The same key, however a keyboard composed it. */
-const tidyKey = (key: string) => key.trim().normalize()
+const tidyKey = (key: string) => key.trim().toWellFormed().normalize()
 
 const check = (memory: NewMemory) => {
   for (const field of ["key", "content", "category", "namespace"] as const) {
@@ -31,30 +32,40 @@ export const rowNamed = Effect.fnUntraced(function* (query: Query, plane: Plane,
   return (yield* rowBy(query, plane, "key", tidyKey(name))) ?? (yield* rowBy(query, plane, "id", name.trim()))
 })
 
+/** The index is flushed after each statement, so rows go in many at a time. */
+const rowsPerInsert = 256
+
 /** What is rewritten moves to a new position, among what was saved with it. */
-export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer, memory: NewMemory) {
-  yield* check(memory)
-  const { session = writer.session, updatedAt = writer.now } = memory
-  const key = tidyKey(memory.key)
-  const { plane, position } = yield* planes.nextPosition(query, writer.planeName)
-  const old = yield* rowBy(query, plane, "key", key)
-  if (old) yield* query("DELETE FROM memories WHERE position = ?", [old.position])
-  const { content, category = old?.category ?? "core", namespace = old?.namespace ?? "default" } = memory
-  const { id = newId("mem"), createdAt = memory.createdAt ?? updatedAt } = old ?? {}
-  yield* query("INSERT INTO memories VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [
-    position,
-    plane.first,
-    id,
-    key,
-    category,
-    namespace,
-    session,
-    createdAt,
-    updatedAt,
-    termsColumn(key, content),
-    content,
-  ])
-  return { id, key, content, category, namespace, session, createdAt, updatedAt, replaced: old !== undefined }
+export const upsert = Effect.fnUntraced(function* (query: Query, writer: Writer, memories: ReadonlyArray<NewMemory>) {
+  const keys = new Set<string>()
+  for (const memory of memories) {
+    yield* check(memory)
+    const key = tidyKey(memory.key)
+    if (keys.has(key)) return yield* new MemoryError({ message: `The key "${key}" is given twice.` })
+    keys.add(key)
+  }
+
+  const stored: Array<MemoryEntry & { readonly replaced: boolean }> = []
+  for (const batch of chunksOf(memories, rowsPerInsert)) {
+    const { plane, position } = yield* planes.reserve(query, writer.planeName, batch.length)
+    const replaced = yield* query<MemoryRow>(
+      `DELETE FROM memories WHERE plane = ? AND key IN (${batch.map(() => "?").join()}) RETURNING ${columns}`,
+      [plane.first, ...batch.map(({ key }) => tidyKey(key))],
+    )
+    const oldByKey = new Map(replaced.map((row) => [row.key, row]))
+    const values = batch.flatMap((memory, i) => {
+      const key = tidyKey(memory.key)
+      const old = oldByKey.get(key)
+      const { content, session = writer.session, updatedAt = writer.now } = memory
+      const { category = old?.category ?? "core", namespace = old?.namespace ?? "default" } = memory
+      const { id = newId("mem"), createdAt = memory.createdAt ?? updatedAt } = old ?? {}
+      stored.push({ id, key, content, category, namespace, session, createdAt, updatedAt, replaced: old !== undefined })
+      const terms = termsColumn(key, content)
+      return [position + i, plane.first, id, key, category, namespace, session, createdAt, updatedAt, terms, content]
+    })
+    yield* query(`INSERT INTO memories VALUES ${batch.map(() => "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").join()}`, values)
+  }
+  return stored
 })
 
 export const changed = (content: string, change: MemoryChange): Effect.Effect<string, MemoryError> => {

@@ -53,15 +53,15 @@ export const planesOf = (table: string) => {
     find,
     /** The caller's plane. */
     current: (query: Query) => Effect.flatMap(callersPlaneName, (name) => find(query, name)),
-    /** A position that the plane has never used. Creates the plane if need be. */
-    nextPosition: (query: Query, name: string) =>
+    /** The first of `count` positions that the plane has never used. Creates the plane if need be. */
+    reserve: (query: Query, name: string, count: number) =>
       query<{ id: number; used: number }>(
-        `INSERT INTO ${table}_planes VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM ${table}_planes), ?, 1)
-         ON CONFLICT (name) DO UPDATE SET used = ${table}_planes.used + 1 RETURNING id, used`,
-        [name],
+        `INSERT INTO ${table}_planes VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM ${table}_planes), ?, ?)
+         ON CONFLICT (name) DO UPDATE SET used = ${table}_planes.used + excluded.used RETURNING id, used`,
+        [name, count],
       ).pipe(
         Effect.flatMap(([row]) => Effect.orDie(Effect.fromNullable(row))),
-        Effect.map(({ id, used }) => ({ plane: planeAt(id), position: id * span + used })),
+        Effect.map(({ id, used }) => ({ plane: planeAt(id), position: id * span + used - count + 1 })),
       ),
   }
 }

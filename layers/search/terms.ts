@@ -38,10 +38,23 @@ const pairsOf = (characters: ReadonlyArray<string>) => characters.slice(1).map((
 const spellingsOf = (word: string) =>
   /\p{Ll}\p{Lu}/u.test(word) ? [word, ...word.split(/(?<=\p{Ll})(?=\p{Lu})/u)] : [word]
 
+const rememberedWords = 20_000
+const stemsByWord = new Map<string, ReadonlyArray<string>>()
+
+/** Stemming is most of the work of indexing, and words repeat. */
+const stemsOf = (word: string) => {
+  const known = stemsByWord.get(word)
+  if (known) return known
+  const stems = spellingsOf(word).map((each) => stemOf(lowered(each)))
+  if (stemsByWord.size >= rememberedWords) stemsByWord.clear()
+  if (word.length <= longestTerm) stemsByWord.set(word, stems)
+  return stems
+}
+
 /** What a text is found by, with repeats. Scripts without spaces give every character and every pair. */
 export const indexTerms = (text: string): ReadonlyArray<string> =>
   Array.from(withoutMarks(text).matchAll(token)).flatMap(([word, run]) => {
-    if (run === undefined) return spellingsOf(word).map((each) => stemOf(lowered(each)))
+    if (run === undefined) return stemsOf(word)
     const characters = Array.from(run)
     return [...characters, ...pairsOf(characters)]
   })
@@ -71,7 +84,7 @@ export const queryTerms = (query: string): QueryTerms => {
   for (const [word, run] of withoutMarks(query.slice(0, queryChars)).matchAll(token)) {
     if (run !== undefined) for (const term of runTerms(run)) telling.add(term)
     else if (stopWords.has(word.toLowerCase()) && !/^[A-Z]{2,}$/.test(word)) filler.add(stemOf(lowered(word)))
-    else for (const each of spellingsOf(word)) telling.add(stemOf(lowered(each)))
+    else for (const stem of stemsOf(word)) telling.add(stem)
   }
   return { telling: [...telling], filler: [...filler] }
 }

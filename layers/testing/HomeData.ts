@@ -13,7 +13,9 @@ export interface HomeDataSeed {
 
 const forPersonal = <A>(effect: Effect.Effect<A, HomeDataError>) =>
   Effect.flatMap(currentCaller, ({ audience }) =>
-    audience === "personal" ? effect : new HomeDataError({ message: "Only the Personal audience may work on the whole home." }),
+    audience === "personal"
+      ? effect
+      : new HomeDataError({ message: "Only the Personal audience may work on the whole home." }),
   )
 
 export const mockHomeData = (seed: HomeDataSeed = {}) => {

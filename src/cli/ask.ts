@@ -22,21 +22,22 @@ export const readLine = (prompt: string): Effect.Effect<string | undefined> =>
   })
 
 /** With no output stream, the terminal shows nothing of what is typed. */
-export const readUnseen = (prompt: string): Effect.Effect<string> => Effect.async((resume) => {
-  const lines = createInterface({ input: process.stdin, terminal: true })
-  process.stderr.write(prompt)
-  let typed = ""
-  lines.on("SIGINT", () => process.emit("SIGINT", "SIGINT"))
-  lines.once("line", (line) => {
-    typed = line
-    lines.close()
+export const readUnseen = (prompt: string): Effect.Effect<string> =>
+  Effect.async((resume) => {
+    const lines = createInterface({ input: process.stdin, terminal: true })
+    process.stderr.write(prompt)
+    let typed = ""
+    lines.on("SIGINT", () => process.emit("SIGINT", "SIGINT"))
+    lines.once("line", (line) => {
+      typed = line
+      lines.close()
+    })
+    lines.on("close", () => {
+      process.stderr.write("\n")
+      resume(Effect.succeed(typed))
+    })
+    return Effect.sync(() => lines.close())
   })
-  lines.on("close", () => {
-    process.stderr.write("\n")
-    resume(Effect.succeed(typed))
-  })
-  return Effect.sync(() => lines.close())
-})
 
 const choices: Readonly<Record<GrantScope, readonly [key: string, label: string]>> = {
   once: ["y", "once"],

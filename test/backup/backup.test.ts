@@ -66,7 +66,8 @@ it("carries keys, and secrets written in the config, only under the passphrase",
   const keys = ["secrets.key", "receipts.pem"].map((name) => fs.readFileSync(join(source.home, "keys", name), "utf8"))
   const plain = await backUp(source)
   const sealed = await backUp(cli({ env: { ...env, CHELA_HOME: source.home } }))
-  for (const secret of [token, ...keys]) expect(everyByteIn(plain.path) + everyByteIn(sealed.path)).not.toContain(secret)
+  for (const secret of [token, ...keys])
+    expect(everyByteIn(plain.path) + everyByteIn(sealed.path)).not.toContain(secret)
 
   await source.run("backup", "restore", plain.name, "--yes")
   expect(fs.readFileSync(join(source.home, "config.toml"), "utf8")).toBe(config)
@@ -146,7 +147,11 @@ it("restores through the tool only when approved, at the next start, and keeps b
   for (let i = 0; i < 3; i++) await chela.call("backup", { command: "create" })
   const { data: backups } = await chela.call("backup", { command: "list" })
   expect(backups).toHaveLength(2)
-  const read = await chela.call("file_read", { path: join(chela.home, "backups", backups[0].name, "manifest.json") }, "--yes")
+  const read = await chela.call(
+    "file_read",
+    { path: join(chela.home, "backups", backups[0].name, "manifest.json") },
+    "--yes",
+  )
   expect(read.error).toContain("protected")
 
   await chela.run("memory", "store", "second", "v")

@@ -11,7 +11,20 @@ const callers: ReadonlyArray<As> = owners.flatMap((owner, i) => [
   ...(i === 0 ? [{ owner, audience: "personal" as const, plane: "private" }] : []),
 ])
 
-const kinds = ["store", "capture", "spill", "recall", "get", "update", "forget", "export", "purge", "graph", "page", "turn"] as const
+const kinds = [
+  "store",
+  "capture",
+  "spill",
+  "recall",
+  "get",
+  "update",
+  "forget",
+  "export",
+  "purge",
+  "graph",
+  "page",
+  "turn",
+] as const
 const step = FastCheck.record({
   kind: FastCheck.constantFrom(...kinds, "store", "capture", "turn"),
   who: FastCheck.nat(callers.length - 1),
@@ -49,7 +62,10 @@ const play = (steps: ReadonlyArray<Step>, reached: Set<string>) => {
     const id = last?.role === "user" && /call_\w+/.exec(last.text)?.[0]
     return id ? calling("tool_output_read", { call_id: id }) : "done"
   }
-  const { layer, requests } = scripted(Array.from({ length: steps.length * 2 }, () => reply), { tools, config })
+  const { layer, requests } = scripted(
+    Array.from({ length: steps.length * 2 }, () => reply),
+    { tools, config },
+  )
   const ids = { mem: ["mem_none"], node: ["node_none"], call: ["call_none"] }
   const kept = callers.map(() => new Map<string, string>())
 
@@ -64,7 +80,12 @@ const play = (steps: ReadonlyArray<Step>, reached: Set<string>) => {
         kept[who]?.set(key, content)
         return yield* call("memory_store", { key, content })
       case "capture":
-        return yield* graph("capture", { node_type: any(["expert", "client"]), title: "t", content, tags: ["t", markOf(who)] })
+        return yield* graph("capture", {
+          node_type: any(["expert", "client"]),
+          title: "t",
+          content,
+          tags: ["t", markOf(who)],
+        })
       case "spill":
         return yield* call("echo", { text: `${content} `.repeat(300) })
       case "recall":
@@ -113,7 +134,10 @@ const play = (steps: ReadonlyArray<Step>, reached: Set<string>) => {
       const allowed = each.kind === "turn" && text !== "[]" ? joinSession(sessions, each) : [each.who]
       // A receipt repeats the input, which may name another caller's mark.
       const marks = marksIn(JSON.stringify(seen, (key, value) => (key === "receipt" ? undefined : value)))
-      expect([...marks].filter((who) => !allowed.includes(who)), `${each.kind} by ${each.who}`).toEqual([])
+      expect(
+        [...marks].filter((who) => !allowed.includes(who)),
+        `${each.kind} by ${each.who}`,
+      ).toEqual([])
       if (marks.size > 0) reached.add(each.kind)
     }
     for (const [who, as] of callers.entries()) {

@@ -24,7 +24,10 @@ contract<Knowledge, []>(
       Effect.gen(function* () {
         const ada = yield* capture("expert", "Ada")
         const bob = yield* capture("expert", "Bob", { tags: ["redis"] })
-        const pattern = yield* capture("pattern", "Caching reads", { tags: ["Redis ", "speed"], source_project: "shop" })
+        const pattern = yield* capture("pattern", "Caching reads", {
+          tags: ["Redis ", "speed"],
+          source_project: "shop",
+        })
         yield* capture("decision", "Cache nothing 缓存", { tags: ["speed"] })
         expect(yield* relate(pattern, "authored_by", ada)).toEqual({ created: true })
         expect(yield* relate(pattern, "authored_by", ada)).toEqual({ created: false })
@@ -83,7 +86,8 @@ contract<Knowledge, []>(
 
     test("picks the lessons out of a text", () =>
       Effect.gen(function* () {
-        const content = "# Lessons\r\n\r\nIt was Monday. We learned that v1.2\r\nleaks.\r\n- Never deploy late\r\n- Lunch"
+        const content =
+          "# Lessons\r\n\r\nIt was Monday. We learned that v1.2\r\nleaks.\r\n- Never deploy late\r\n- Lunch"
         expect(yield* ask("lessons_extract", { content })).toEqual({
           lessons: ["We learned that v1.2 leaks.", "Never deploy late"],
         })

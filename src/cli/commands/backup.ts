@@ -42,14 +42,19 @@ const newPassphrase = Effect.gen(function* () {
 
 const create = command(
   "Copy the home, even while it is in use",
-  { keys: flag("with-keys", `Ask for a passphrase, and include keys and secrets. ${passphraseVariable} does so too.`), json },
+  {
+    keys: flag("with-keys", `Ask for a passphrase, and include keys and secrets. ${passphraseVariable} does so too.`),
+    json,
+  },
   Effect.fnUntraced(function* (flags) {
     const home = homeDirectory()
     if (!existsSync(home)) return yield* new Failed({ message: `There is nothing to back up: ${home} does not exist.` })
     const passphrase = givenPassphrase() ?? (flags.keys ? yield* newPassphrase : undefined)
     const made = yield* attempt(() => createBackup(home, { kind: "backup", passphrase }))
     yield* load(configPath(home)).pipe(
-      Effect.flatMap((values) => attempt(() => prune(home, backupConfig.of({ id: 1, values }).max_keep, intentIn(home)?.name))),
+      Effect.flatMap((values) =>
+        attempt(() => prune(home, backupConfig.of({ id: 1, values }).max_keep, intentIn(home)?.name)),
+      ),
       Effect.catchAll(({ message }) => Effect.sync(() => note(`No old backup was removed. ${message}`, "yellow"))),
     )
     if (!made.hasKeys) note("It has no keys or secrets. To move to another machine, use --with-keys.")
@@ -100,11 +105,17 @@ const restore = command(
       return yield* new Failed({ message })
     }
     const passphrase =
-      hasKeys && !flags.plain ? (givenPassphrase() ?? (yield* askPassphrase("Passphrase: ", "add --without-keys"))) : undefined
+      hasKeys && !flags.plain
+        ? (givenPassphrase() ?? (yield* askPassphrase("Passphrase: ", "add --without-keys")))
+        : undefined
     const restored = yield* attempt(() => restoreHome(home, backup, passphrase))
     for (const each of restored.notes) note(each, "yellow")
     note('Schedules and channels are paused until "chela backup resume".')
-    return yield* report(flags.json, { name, ...restored }, () => `Restored ${name}. What it replaced is in ${restored.saved}.`)
+    return yield* report(
+      flags.json,
+      { name, ...restored },
+      () => `Restored ${name}. What it replaced is in ${restored.saved}.`,
+    )
   }),
 )
 

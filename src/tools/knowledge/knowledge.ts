@@ -96,7 +96,11 @@ const actions = {
   graph_stats: () => Effect.flatMap(Knowledge, (graph) => graph.stats()),
   graph_neighbors: Effect.fnUntraced(function* (input: Parameters) {
     const { relation, limit = 25 } = input
-    const { neighbours, more } = yield* around(yield* required(input, "node_id"), { ...searchOf(input), relation, limit })
+    const { neighbours, more } = yield* around(yield* required(input, "node_id"), {
+      ...searchOf(input),
+      relation,
+      limit,
+    })
     return { neighbors: neighbours, more }
   }),
   client_network: Effect.fnUntraced(function* (input: Parameters) {
@@ -109,7 +113,10 @@ const actions = {
     return { client, contacts: contacts.nodes, managers: managers.nodes, interactions: interactions.nodes, more }
   }),
   interaction_log: Effect.fnUntraced(function* (input: Parameters) {
-    const { nodes, more } = yield* linked((yield* clientOf(input)).id, { type: "interaction", limit: input.limit ?? 20 })
+    const { nodes, more } = yield* linked((yield* clientOf(input)).id, {
+      type: "interaction",
+      limit: input.limit ?? 20,
+    })
     return { interactions: nodes, more }
   }),
 }

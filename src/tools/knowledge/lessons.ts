@@ -9,6 +9,11 @@ export const lessonsIn = (text: string): ReadonlyArray<string> => {
     .replaceAll(/\s+/g, (space) => (space.split("\n").length > 2 ? "\n\n" : space.includes("\n") ? "\n" : " "))
     .split(sentenceEnd)
     .filter((sentence) => !sentence.startsWith("#"))
-    .map((sentence) => sentence.replace(/^\s*([-*•]|\d+[.)])\s/, "").replaceAll("\n", " ").trim())
+    .map((sentence) =>
+      sentence
+        .replace(/^\s*([-*•]|\d+[.)])\s/, "")
+        .replaceAll("\n", " ")
+        .trim(),
+    )
   return [...new Set(sentences.filter((sentence) => signal.test(sentence)))]
 }
