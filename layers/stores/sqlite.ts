@@ -1,5 +1,4 @@
-import * as Reactivity from "@effect/experimental/Reactivity"
-import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
@@ -13,6 +12,8 @@ import { makeGroupCommit } from "./groupCommit.ts"
 import { formatsTable, migrated } from "./migrate.ts"
 
 export const databaseFile = "chela.db"
+
+const mostStatements = 1000
 
 const settings = [
   "PRAGMA busy_timeout = 15000",
@@ -44,27 +45,33 @@ const make = Effect.gen(function* () {
   const { directory } = yield* Home
   const filename = directory === undefined ? ":memory:" : join(directory, databaseFile)
   const storeError = explain(filename)
-  const client = yield* Effect.suspend(() => {
-    // Closing any handle on a database drops the locks of the whole process, so an existing one is left alone.
-    if (directory !== undefined && !existsSync(filename)) {
-      mkdirSync(directory, { recursive: true, mode: 0o700 })
-      closeSync(openSync(filename, "a", 0o600))
-    }
-    return SqliteClient.make({ filename, disableWAL: true, prepareCacheSize: 500, prepareCacheTTL: Infinity })
-  }).pipe(
-    Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
-    Effect.catchAllDefect((defect) => storeError(defect)),
+  const attempt = <A>(action: () => A) => Effect.try({ try: action, catch: storeError })
+  const database = yield* Effect.acquireRelease(
+    attempt(() => {
+      // Closing any handle on a database drops the locks of the whole process, so an existing one is left alone.
+      if (directory !== undefined && !existsSync(filename)) {
+        mkdirSync(directory, { recursive: true, mode: 0o700 })
+        closeSync(openSync(filename, "a", 0o600))
+      }
+      return new Sqlite(filename)
+    }),
+    (opened) => Effect.sync(() => opened.close()),
   )
-  // Statements go straight to the connection: a templated one costs twenty times as much.
-  const connection = yield* Effect.mapError(client.reserve, ({ cause }) => storeError(cause))
+
+  const statements = new Map<string, Sqlite.Statement<[ReadonlyArray<unknown>], never>>()
   const query: Query = (sql, params = []) =>
-    Effect.mapError(connection.execute(sql, params, undefined), ({ cause }) => storeError(cause))
-  // A pragma takes effect when it is prepared, so it must not come from the statement cache.
-  const unprepared = (sql: string) =>
-    Effect.suspend(() => connection.executeUnprepared(sql, [], undefined)).pipe(
-      Effect.mapError(({ cause }) => storeError(cause)),
-      Effect.catchAllDefect((defect) => storeError(defect)),
-    )
+    attempt(() => {
+      let statement = statements.get(sql)
+      if (statement === undefined) {
+        if (statements.size >= mostStatements) statements.clear()
+        statements.set(sql, (statement = database.prepare(sql)))
+      }
+      if (statement.reader) return statement.all(params)
+      statement.run(params)
+      return []
+    })
+  // A pragma takes effect when it is prepared, so it must not be one of the kept statements.
+  const unprepared = (sql: string) => attempt(() => database.exec(sql))
 
   // Switching to WAL does not wait for other processes as other statements do.
   yield* Effect.retry(Effect.forEach(settings, unprepared), {
