@@ -81,7 +81,11 @@ export interface SessionHeader {
   readonly workspace?: string | undefined
 }
 
+/** The note that pins a session to a private plane of memory. */
+export const planeNote = "memory.plane"
+
 export interface SessionSummary extends SessionHeader {
+  readonly plane?: string | undefined
   readonly createdAt: number
   readonly updatedAt: number
 }
@@ -123,9 +127,12 @@ export class Journal extends Context.Tag("chela/Journal")<
       readonly owner?: string | undefined
       /** Leaves out those of a higher audience. */
       readonly audience?: Audience | undefined
+      /** Leaves out those pinned to a plane other than this; with `null`, to any. */
+      readonly plane?: string | null | undefined
       readonly limit: number
     }) => Effect.Effect<ReadonlyArray<SessionSummary>, StoreError>
-    readonly events: (id: string) => Effect.Effect<ReadonlyArray<JournalEvent>, StoreError>
+    /** All of them, or only the `last` so many. */
+    readonly events: (id: string, last?: number) => Effect.Effect<ReadonlyArray<JournalEvent>, StoreError>
     /** False when the session has had a letter with this key. It is unread until an event names it. */
     readonly post: (id: string, letter: Letter) => Effect.Effect<boolean, StoreError>
     /** A session's unread letters, the oldest first. */

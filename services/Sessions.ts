@@ -29,7 +29,7 @@ export class AnswerRefused extends Data.TaggedError("AnswerRefused")<{
 /** `by` must be the call's owner or one of `sessions.approvers`, unless the front end knows it for the operator. */
 export type Verdict = Exclude<ApprovalAnswer, { readonly answer: "nobody" }> & { readonly isOperator?: boolean }
 
-export type Reader = Pick<Principal, "owner" | "audience">
+export type Reader = Pick<Principal, "owner" | "audience" | "plane">
 
 export interface Said {
   readonly by: "user" | "agent" | "runtime"
@@ -44,7 +44,7 @@ export class Sessions extends Context.Tag("chela/Sessions")<
   {
     /** Returns once the notice is on disk, and waits for no turn. False when the key had been used. */
     readonly notify: (notice: Notice) => Effect.Effect<boolean, Failure>
-    /** The reader's own, of its audience or a lower one, the latest first. */
+    /** The reader's own, of its audience or a lower one and in no other plane, the latest first. */
     readonly list: (reader: Reader, limit: number) => Effect.Effect<ReadonlyArray<SessionSummary>, StoreError>
     /** Fails alike for one that does not exist and one that the reader may not see. */
     readonly describe: (

@@ -24,6 +24,7 @@ import { makeSessionLog } from "./sessionLog.ts"
 
 interface SessionRow extends Omit<SessionHeader, "workspace"> {
   readonly workspace: string | null
+  readonly plane: string | null
   readonly created_at: number
   readonly updated_at: number
   readonly holder: string | null
@@ -37,11 +38,12 @@ const summaryOf = ({ id, kind, owner, audience, title, ...row }: SessionRow): Se
   audience,
   title,
   workspace: row.workspace ?? undefined,
+  plane: row.plane ?? undefined,
   createdAt: row.created_at,
   updatedAt: row.updated_at,
 })
 
-const bodies = <A>(query: Query, sql: string, id: string, params = [id]) =>
+const bodies = <A>(query: Query, sql: string, id: string, params: ReadonlyArray<unknown> = [id]) =>
   Effect.tryMap(query<{ body: string }>(sql, params), {
     try: (rows): ReadonlyArray<A> => rows.map(({ body }) => JSON.parse(body)),
     catch: () => new StoreError({ message: `The journal of session ${id} is damaged. Restore it from a backup.` }),
@@ -88,7 +90,7 @@ const make = Effect.gen(function* () {
     if (row === undefined || isDeleted(row)) {
       if (row) yield* query("DELETE FROM sessions WHERE id = ?", [id])
       const values = [id, kind, owner, audience, title, workspace, now(), now(), presence.self, epoch]
-      yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+      yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)
       return { header, epoch, seq: 0, events: [], letters: [], last }
     }
     if (isHeld(row)) return yield* inUse(row)
@@ -136,15 +138,26 @@ const make = Effect.gen(function* () {
       Effect.map(store.read<SessionRow>(oneSession, [id]), ([row]) =>
         row && !isDeleted(row) ? summaryOf(row) : undefined,
       ),
-    list: ({ owner, audience = "personal", limit }) =>
+    list: ({ owner, audience = "personal", plane, limit }) =>
       store
         .read<SessionRow>(
           `SELECT * FROM sessions WHERE kind = 'conversation' AND owner = COALESCE(?, owner) AND audience IN (?, ?, ?)
+           ${plane === undefined ? "" : "AND (plane IS NULL OR plane = ?)"}
            ORDER BY updated_at DESC, id DESC LIMIT ?`,
-          [owner ?? null, ...audiences.map((each) => (outranks(each, audience) ? null : each)), limit],
+          [
+            owner ?? null,
+            ...audiences.map((each) => (outranks(each, audience) ? null : each)),
+            ...(plane === undefined ? [] : [plane]),
+            limit,
+          ],
         )
         .pipe(Effect.map((rows) => rows.map(summaryOf))),
-    events: (id) => bodies(store.read, allEvents, id),
+    events: (id, last) =>
+      last === undefined
+        ? bodies(store.read, allEvents, id)
+        : Effect.map(bodies<JournalEvent>(store.read, `${allEvents} DESC LIMIT ?`, id, [id, last]), (events) =>
+            events.toReversed(),
+          ),
     post: (id, letter) =>
       store
         .write((query) =>

@@ -1,4 +1,4 @@
-import type { JournalEvent } from "../../services/Journal.ts"
+import { type JournalEvent, planeNote } from "../../services/Journal.ts"
 import { addSpent, nothingSpent, spentOn } from "../../services/Spent.ts"
 
 export type Statement = readonly [sql: string, params: ReadonlyArray<string | number>]
@@ -24,6 +24,8 @@ export const makeConsequences = (id: string, now: () => number) => {
       account = event.account ?? id
     } else if (event.type === "snapshot") {
       into.push([markSnapshot, [id, seq]])
+    } else if (event.type === "note" && event.key === planeNote) {
+      into.push(["UPDATE sessions SET plane = ? WHERE id = ?", [String(event.value), id]])
     } else if (event.type === "parked") {
       into.push(["INSERT INTO parked VALUES (?, ?, ?)", [event.call.id, id, JSON.stringify(event.call)]])
     } else if (event.type === "unparked") {

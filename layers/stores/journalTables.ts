@@ -38,4 +38,5 @@ export const journalTables: Migrations = [
     "CREATE INDEX spending_by_day ON spending (day)",
     "CREATE INDEX spending_for_others ON spending (account) WHERE account <> session",
   ],
+  ["ALTER TABLE sessions ADD COLUMN plane TEXT"],
 ]

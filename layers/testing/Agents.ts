@@ -4,6 +4,7 @@ import {
   type AgentRun,
   AgentRunError,
   Agents,
+  isOver,
   type RunEnding,
   type RunRequest,
 } from "../../services/Agents.ts"
@@ -52,7 +53,7 @@ export const mockAgents = ({ agents = [], answer = () => "Done." }: AgentsSeed =
       collect: (ids) => Effect.forEach(ids, own),
       list: () => Effect.map(ofCaller, (all) => all.map((run) => ({ ...run, result: "" }))),
       cancel: (id) =>
-        Effect.map(own(id), (run) => void (run.state === "running" && runs.set(id, { ...run, state: "cancelled" }))),
+        Effect.map(own(id), (run) => void runs.set(id, isOver(run) ? run : { ...run, state: "cancelled" })),
       resuming: (id) => Effect.sync(() => runs.get(id)?.state === "running"),
       ended: () => Effect.void,
       recover: () => Effect.succeed(0),

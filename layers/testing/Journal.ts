@@ -3,6 +3,7 @@ import {
   Journal,
   type JournalEvent,
   type Letter,
+  planeNote,
   SessionError,
   type SessionHeader,
   type SessionLog,
@@ -26,7 +27,12 @@ interface Kept {
   isOpen: boolean
 }
 
-const summaryOf = ({ header, createdAt, updatedAt }: Kept) => ({ ...header, createdAt, updatedAt })
+const summaryOf = ({ header, events, createdAt, updatedAt }: Kept) => {
+  const [plane] = events.flatMap((event) =>
+    event.type === "note" && event.key === planeNote ? String(event.value) : [],
+  )
+  return { ...header, plane, createdAt, updatedAt }
+}
 
 const unreadOf = (kept: Kept | undefined) => [...(kept?.letters.values() ?? [])].filter((each) => each !== undefined)
 
@@ -103,17 +109,18 @@ export const mockJournal = (
           const kept = sessions.get(id)
           return kept && summaryOf(kept)
         }),
-      list: ({ owner, audience = "personal", limit }) =>
+      list: ({ owner, audience = "personal", plane, limit }) =>
         Effect.sync(() =>
           [...sessions.values()]
             .map(summaryOf)
             .filter((each) => each.kind === "conversation" && each.owner === (owner ?? each.owner))
             .filter((each) => !outranks(each.audience, audience))
+            .filter((each) => plane === undefined || each.plane === undefined || each.plane === plane)
             .toReversed()
             .toSorted((a, b) => b.updatedAt - a.updatedAt)
             .slice(0, limit),
         ),
-      events: (id) => Effect.sync(() => [...(sessions.get(id)?.events ?? [])]),
+      events: (id, last = Infinity) => Effect.sync(() => sessions.get(id)?.events.slice(-last) ?? []),
       post: (id, letter) =>
         Effect.sync(() => {
           const letters = sessions.get(id)?.letters

@@ -15,8 +15,10 @@ export const mockSessions = (seed: SessionsSeed = {}) => {
   /** Those accepted, in order. */
   const notices: Array<Notice> = []
   const parked = new Map(seed.parked?.map((call) => [call.id, call]))
-  const seenBy = ({ owner, audience }: Reader) =>
-    (seed.sessions ?? []).filter((each) => each.owner === owner && !outranks(each.audience, audience))
+  const seenBy = ({ owner, audience, plane }: Reader) =>
+    (seed.sessions ?? []).filter(
+      (each) => each.owner === owner && !outranks(each.audience, audience) && (each.plane ?? plane) === plane,
+    )
   const visible = (reader: Reader, id: string) => {
     const found = seenBy(reader).find((each) => each.id === id)
     return found

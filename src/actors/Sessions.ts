@@ -15,6 +15,8 @@ const saidIn = (event: JournalEvent): ReadonlyArray<Said> => {
   return event.type === "assistant" && event.message.text ? [{ by: "agent", text: event.message.text }] : []
 }
 
+const unknown = (id: string) => new SessionError({ reason: "unknown", message: `You have no conversation ${id}.` })
+
 const make = Effect.gen(function* () {
   const actors = yield* Actors
   const journal = yield* Journal
@@ -26,9 +28,9 @@ const make = Effect.gen(function* () {
 
   const visible = (reader: Reader, id: string) =>
     Effect.flatMap(journal.find(id), (header) =>
-      header && mayContinue(header, reader)
+      header && mayContinue(header, reader) && (header.plane ?? reader.plane) === reader.plane
         ? Effect.succeed(header)
-        : new SessionError({ reason: "unknown", message: `You have no conversation ${id}.` }),
+        : unknown(id),
     )
 
   const stillParked = (id: string) =>
@@ -41,23 +43,30 @@ const make = Effect.gen(function* () {
 
   return Sessions.of({
     notify: Effect.fnUntraced(function* ({ session, key, text, principal, wake }) {
-      yield* visible(principal, session)
+      // It may come from before the session was pinned to a plane.
+      yield* Effect.filterOrFail(
+        journal.find(session),
+        (header) => header !== undefined && mayContinue(header, principal),
+        () => unknown(session),
+      )
       const letter = { type: "notice", key, text: redact(text), principal: principalOf(principal), wake } as const
       const isNew = yield* journal.post(session, letter)
       yield* ring(session)
       return isNew
     }),
-    list: ({ owner, audience }, limit) => journal.list({ owner, audience, limit }),
+    list: ({ owner, audience, plane = null }, limit) => journal.list({ owner, audience, plane, limit }),
     describe: (reader, id) =>
       Effect.zipWith(visible(reader, id), journal.spent({ session: id }), (summary, spent) => ({ ...summary, spent })),
-    history: (reader, id, limit) =>
-      Effect.map(Effect.andThen(visible(reader, id), journal.events(id)), (events) => {
+    history: Effect.fnUntraced(function* (reader, id, limit) {
+      yield* visible(reader, id)
+      // Most events are calls and results, so it is not known how far back to read.
+      for (let last = limit * 8; ; last *= 8) {
+        const events = yield* journal.events(id, last)
         const reset = events.findLastIndex((event) => event.type === "snapshot" && event.cause === "reset")
-        return events
-          .slice(reset + 1)
-          .flatMap(saidIn)
-          .slice(-limit)
-      }),
+        const said = events.slice(reset + 1).flatMap(saidIn)
+        if (said.length >= limit || reset >= 0 || events.length < last) return said.slice(-limit)
+      }
+    }),
     parked: Effect.fnUntraced(function* () {
       const answered = new Set((yield* journal.unread()).map(({ key }) => key))
       return (yield* journal.parked()).filter(({ id }) => !answered.has(id))

@@ -9,7 +9,7 @@ export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.
 const history: Array<string> = []
 
 /** One line from the person at the terminal, or `undefined` at the end of input. Ctrl-C interrupts. */
-export const readLine = (prompt: string): Effect.Effect<string | undefined> =>
+const readLine = (prompt: string): Effect.Effect<string | undefined> =>
   Effect.async((resume) => {
     const lines = createInterface({ input: process.stdin, output: process.stderr, history })
     const finish = (result: Effect.Effect<string | undefined>) => {

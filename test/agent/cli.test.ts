@@ -20,7 +20,7 @@ const parent = ({ results, prompts }: Seen) =>
   `Notices: ${
     prompts
       .join()
-      .match(/Run run_\w+ \(subagent\): [\w (]+/g)
+      .match(/Run run_\w+ \(subagent\): [\w ()]+/g)
       ?.map((each) => each.split(": ")[1])
       .join() ?? "none"
   }`
@@ -43,7 +43,8 @@ it("a child that kill -9 ended is reported as lost, once", async () => {
   await vi.waitUntil(() => model.requests.some(isChild) && model.requests.length === 4, 30_000)
   first.child.kill("SIGKILL")
   await first.done
-  for (const _ of [1, 2]) expect((await run(...args)).stdout).toBe("Notices: failed (owner_restarted\n")
+  const answers = [(await run(...args)).stdout, (await run(...args)).stdout]
+  expect(answers).toEqual(Array(2).fill("Notices: failed (owner_restarted)\n"))
 })
 
 it("sessions approve resumes a parked call once, and leaves the next one parked", async () => {

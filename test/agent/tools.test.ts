@@ -9,7 +9,7 @@ const { sessions_current, sessions_list, sessions_history, sessions_send, TodoWr
 
 describe("the sessions tools", () => {
   const tools = [sessions_current, sessions_list, sessions_history, sessions_send]
-  const config = { audiences: { team: { tools: tools.map(({ spec }) => spec.name) } } }
+  const config = { audiences: { team: { allowed_tools: tools.map(({ spec }) => spec.name) } } }
 
   it.effect("show an owner only their own conversations, of their audience or below", () =>
     Effect.gen(function* () {
@@ -31,6 +31,19 @@ describe("the sessions tools", () => {
         expect((yield* Agent.callTool("sessions_send", { session_id, message: "Psst." })).success).toBe(false)
       }
     }).pipe(Effect.provide(scripted(["One.", "Two.", "Three."], { tools, config }).layer)),
+  )
+
+  it.effect("keep what was said in a private plane within that plane", () =>
+    Effect.gen(function* () {
+      yield* Agent.run("Open.", { session: "open" })
+      yield* Agent.run("Private.", { session: "private", plane: "diary" })
+      const inPlane = { plane: "diary" }
+      const read = (as = {}) => Agent.callTool("sessions_history", { session_id: "private" }, as)
+      expect([(yield* read()).success, (yield* read(inPlane)).success]).toEqual([false, true])
+      expect((yield* Agent.callTool("sessions_list", {})).output).toMatch(/^open\t[^\n]*$/)
+      const sent = yield* Agent.callTool("sessions_send", { session_id: "open", message: "Psst." }, inPlane)
+      expect(sent.error).toContain("wider")
+    }).pipe(Effect.provide(scripted(["One.", "Two."], { tools }).layer)),
   )
 
   it.effect("leave a message that starts no turn, and describe the current conversation", () => {

@@ -39,6 +39,63 @@ contract<Journal, []>(
       }).pipe(Effect.provide(layer())),
     )
 
+    it.effect("opens from the last snapshot, and still has every event", () =>
+      Effect.gen(function* () {
+        const snapshot: JournalEvent = {
+          type: "snapshot",
+          cause: "trimmed",
+          messages: [],
+          task: "",
+          notes: [],
+          callIds: [],
+        }
+        const all = [said("a"), snapshot, said("b"), said("c")]
+        for (const event of all) yield* Effect.scoped(Effect.flatMap(open("s"), ({ log }) => log.commit(event)))
+        const journal = yield* Journal
+        expect((yield* Effect.scoped(open("s"))).events).toEqual(all.slice(1))
+        expect([yield* journal.events("s"), yield* journal.events("s", 2)]).toEqual([all, all.slice(2)])
+      }).pipe(Effect.provide(layer())),
+    )
+
+    it.scoped("keeps letters in order until an event names them, and takes each key once", () =>
+      Effect.gen(function* () {
+        const journal = yield* Journal
+        const { log } = yield* open("s")
+        const post = (key: string) => journal.post("s", { type: "stop", key })
+        yield* log.commit({ type: "dismissed", letter: "unwanted" })
+        expect(yield* Effect.forEach(["z", "a", "m", "z", "unwanted"], post)).toEqual([true, true, true, false, false])
+        yield* log.commit({ type: "dismissed", letter: "a" })
+        expect((yield* journal.letters("s")).map(({ key }) => key)).toEqual(["z", "m"])
+        expect([yield* post("a"), (yield* journal.unread()).length]).toEqual([false, 2])
+      }).pipe(Effect.provide(layer())),
+    )
+
+    it.effect("sums spending by session, account and day, and removes only a session that is closed", () =>
+      Effect.gen(function* () {
+        const journal = yield* Journal
+        const usage = { inputTokens: 10, outputTokens: 1, cacheReadTokens: 0, cacheWriteTokens: 0 }
+        const spend = (id: string, more: object) =>
+          Effect.scoped(Effect.flatMap(open(id), ({ log }) => log.commit({ type: "spent", usage, ...more })))
+        yield* Effect.all([
+          spend("s", { costUsd: 1 }),
+          spend("child", { account: "s" }),
+          spend("other", { costUsd: 4 }),
+        ])
+        expect(
+          yield* Effect.forEach([{ session: "s" }, { account: "s" }, "today"] as const, journal.spent),
+        ).toMatchObject([
+          { inputTokens: 10, pricedUsd: 1, unpricedTokens: 0 },
+          { inputTokens: 20, pricedUsd: 1, unpricedTokens: 11 },
+          { inputTokens: 30, pricedUsd: 5, unpricedTokens: 11 },
+        ])
+        expect(yield* Effect.scoped(Effect.andThen(open("s"), Effect.flip(journal.remove("s"))))).toMatchObject({
+          reason: "owned",
+        })
+        yield* journal.remove("s")
+        expect([yield* journal.find("s"), yield* journal.events("s")]).toEqual([undefined, []])
+      }).pipe(Effect.provide(layer())),
+    )
+
     it.effect("lists one owner's sessions, the latest first", () =>
       Effect.gen(function* () {
         yield* Effect.scoped(Effect.all([open("a"), open("b"), open("c"), open("d", "eve")]))

@@ -2,7 +2,7 @@ import type { ServerResponse } from "node:http"
 import { type Reply, type Seen, type WireFormat, wireFormats } from "./modelWire.ts"
 import { serve } from "./server.ts"
 
-export type { Reply, Seen, WireFormat }
+export type { Seen, WireFormat }
 
 export const formats = ["chat", "responses", "anthropic"] as const
 

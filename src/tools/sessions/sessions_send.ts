@@ -16,11 +16,9 @@ export default Tool.make({
     Effect.gen(function* () {
       const sessions = yield* Sessions
       const caller = yield* currentCaller
-      const { audience } = yield* sessions.describe(caller, session)
-      if (audience !== caller.audience) {
-        return yield* Tool.fail(
-          `That conversation has a wider audience (${audience}), which must not see this one's content.`,
-        )
+      const { audience, plane } = yield* sessions.describe(caller, session)
+      if (audience !== caller.audience || plane !== caller.plane) {
+        return yield* Tool.fail(`That conversation has a wider audience, which must not see this one's content.`)
       }
       const text = `[From the agent in conversation ${caller.log.id}, not from the user:]\n${message}`
       yield* sessions.notify({ session, key: newId("sent"), text, principal: principalOf(caller), wake: false })
