@@ -12,7 +12,7 @@ type Extras = Partial<Pick<LaunchRequest, "stdin" | "writable" | "env" | "maxOut
 const maxListingBytes = 64 * 2 ** 20
 
 const inert: Settings = [
-  ["core.fsmonitor", "false"],
+  ["core.fsmonitor", ""],
   ["core.hooksPath", "/dev/null"],
   ["core.quotePath", "false"],
   ["log.showSignature", "false"],
@@ -42,8 +42,12 @@ const asEnvironment = (settings: Settings): Record<string, string> => ({
   ),
 })
 
+/** An older git would ignore those settings. It fails on this option instead, which came with them. */
+const newEnough = "--config-env=chela.settings=GIT_CONFIG_COUNT"
+
 const hints: ReadonlyArray<readonly [RegExp, string]> = [
   [/failed to sign|failed to write commit object/i, "To sign, run git in the shell, unconfined."],
+  [/unknown option: --config-env/, "Chela needs git 2.31 or later."],
   [/promisor|lazy fetch/i, "This partial clone lacks the object, and a read never fetches. Use the shell."],
 ]
 
@@ -64,7 +68,7 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
   const reader = Effect.fnUntraced(function* ({ top, gitDir }: Repository, { hasFilters = true } = {}) {
     const git = (settings: Settings, args: Args, extras?: Extras) =>
       run({
-        argv: ["git", "--no-pager", `--git-dir=${gitDir}`, `--work-tree=${top}`, ...args],
+        argv: ["git", "--no-pager", newEnough, `--git-dir=${gitDir}`, `--work-tree=${top}`, ...args],
         cwd: top,
         env: { ...offline, ...asEnvironment(settings) },
         maxOutputBytes: maxListingBytes,
@@ -77,7 +81,7 @@ export const makeCommands = Effect.map(makeLauncher, (launch) => {
         ? new GitError({ message: `Git's answer is over ${maxListingBytes / 2 ** 20} MB. Name fewer paths.` })
         : Effect.succeed(stdout)
 
-    const keys = hasFilters ? yield* Effect.flatMap(git([], ["config", "--list", "--name-only", "-z"]), whole) : ""
+    const keys = hasFilters ? yield* Effect.flatMap(git(inert, ["config", "--list", "--name-only", "-z"]), whole) : ""
     const drivers = keys.split("\0").filter((key) => /^(filter|hook)\..*\./s.test(key))
     if (drivers.some((key) => key.includes("\ufffd"))) {
       return yield* new GitError({

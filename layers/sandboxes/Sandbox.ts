@@ -3,16 +3,19 @@ import * as Either from "effect/Either"
 import * as FiberRef from "effect/FiberRef"
 import * as Layer from "effect/Layer"
 import { homedir } from "node:os"
-import { join, relative } from "node:path"
+import { join } from "node:path"
 import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { StartFailed } from "../../services/Process.ts"
 import { type Launch, type OwnFiles, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
+import { entryAt } from "../git/layout.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { bubblewrap } from "./bubblewrap.ts"
-import { type Container, docker } from "./docker.ts"
-import { makePlan, type Plan } from "./plan.ts"
+import { containerFor, usesAdapter } from "./container.ts"
+import { docker } from "./docker.ts"
+import { signIns, startupFiles } from "./homeFiles.ts"
+import { makePlan } from "./plan.ts"
 import { probeOnce } from "./probe.ts"
 import { ensure, packageCaches, temporaryFolders } from "./scratch.ts"
 import { seatbelt } from "./seatbelt.ts"
@@ -24,39 +27,6 @@ type Choice =
 
 const resolved = (paths: ReadonlyArray<string>) =>
   paths.flatMap((path) => realPath(path.startsWith("~/") ? join(homedir(), path.slice(2)) : path) ?? [])
-
-/** They run later, outside any sandbox, and would be writable with the home as the workspace. */
-const startupFiles = `
-  .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
-  .gitconfig .config/git .config/fish .config/systemd .config/autostart .config/environment.d Library/LaunchAgents`
-  .trim()
-  .split(/\s+/)
-  .map((name) => `~/${name}`)
-
-const usesAdapter = ({ generation }: Caller, isShell = false) =>
-  isShell && runtimeConfig.of(generation).kind === "docker"
-
-/** The runtime adapter's container holds the workspace alone. The sandbox's holds the plan's paths, where they are. */
-const containerFor = (caller: Caller, launch: Launch, plan: Plan): Container => {
-  if (!usesAdapter(caller, launch.isShell)) {
-    const { docker_image, network } = sandboxConfig.of(caller.generation)
-    const place = (path: string) => (plan.mounts.some((each) => isWithin(each.path, path)) ? path : undefined)
-    return { image: docker_image, options: [`--network=${network ? "host" : "none"}`], place }
-  }
-  const config = runtimeConfig.of(caller.generation).docker
-  const workspace = config.mount_workspace && caller.workspace ? realPath(caller.workspace) : undefined
-  return {
-    image: config.image,
-    options: [
-      `--network=${config.network}`,
-      `--memory=${config.memory_limit_mb}m`,
-      `--cpus=${config.cpu_limit}`,
-      ...(config.read_only_rootfs ? ["--read-only", "--tmpfs", "/tmp"] : []),
-    ],
-    place: (path) =>
-      workspace && isWithin(workspace, path) ? join("/workspace", relative(workspace, path)) : undefined,
-  }
-}
 
 export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
   const probe = probeOnce()
@@ -95,13 +65,19 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
     const config = sandboxConfig.of(caller.generation)
     const own = yield* FiberRef.get(opened)
     resolved(own.readOnly.filter((path) => path.endsWith("/"))).forEach(ensure)
+    const ownFolders = resolved(own.writable).flatMap(ensure)
+    const hidden = resolved(signIns).filter((path) => entryAt(path) && !ownFolders.some((each) => isWithin(each, path)))
     const scratch = [
-      ...resolved(own.writable).flatMap(ensure),
+      ...ownFolders,
       ...resolved(config.writable),
       ...temporaryFolders(),
       ...(backend === "docker" ? [] : cachesFor(launch)),
     ]
-    const guarded = { ...profile, readOnly: [...profile.readOnly, ...resolved([...startupFiles, ...own.readOnly])] }
+    const guarded = {
+      ...profile,
+      closed: [...profile.closed, ...hidden],
+      readOnly: [...profile.readOnly, ...resolved([...startupFiles, ...own.readOnly])],
+    }
     const plan = makePlan(guarded, profile.isBare ? [] : scratch, launch.cwd)
     const container = backend === "docker" ? containerFor(caller, launch, plan) : undefined
     const isMounted = plan.mounts.some(({ path }) => isWithin(path, launch.cwd) && container?.place(path))

@@ -32,6 +32,14 @@ it("lets a coding program keep its state, and change nothing else in the home", 
   expect(existsSync(join(userHome, "escaped"))).toBe(false)
 })
 
+it("shows a coding program's sign-in to that program alone", async () => {
+  const { ask, call, userHome } = start("claude_code", "cat ~/.claude/.credentials.json")
+  writeFileSync(join(userHome, ".claude/.credentials.json"), "signed in")
+  expect((await ask("Go")).output).toContain("signed in")
+  const { output } = await call("shell", { command: "claude; echo ran" }, "--yes")
+  expect([output.includes("ran"), output.includes("signed in")]).toEqual([true, false])
+})
+
 it("leaves a confined session in tmux for the user, until its time is up", async () => {
   const { command, isRunning } = sleeper()
   const script = `printf %s "$2" > task; cat ~/.ssh/key; tmux ls; echo ready; read -r line; echo "got $line"; ${command}`
