@@ -80,3 +80,14 @@ export const findLayout = (folder: string): Layout | { readonly link: string } |
   const ownsMetadata = gitDir === commonDir ? isWithin(top, gitDir) || isSubmodule() : isLinkedWorktree()
   return { top, gitDir, commonDir, ownsMetadata }
 }
+
+/** Whether a write to the repository around this path could start a program. */
+export const runsHooks = (path: string): boolean => {
+  const layout = findLayout(path)
+  if (!layout || !("top" in layout)) return false
+  const hooks = join(layout.commonDir, "hooks")
+  return (
+    /hookspath|\[\s*(filter|hook|include)/i.test(textAt(join(layout.commonDir, "config"))) ||
+    (entryAt(hooks)?.isDirectory() === true && readdirSync(hooks).some((name) => !name.endsWith(".sample")))
+  )
+}

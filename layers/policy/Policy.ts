@@ -22,7 +22,7 @@ import { judgePath, withAncestors } from "./paths.ts"
 import { locate, makePlaces, moveTo, type Places } from "./places.ts"
 import { realPath } from "./realPath.ts"
 import { type Rules, rulesFor } from "./rules.ts"
-import { isTrusted, judgeTool, whyBlocked } from "./tools.ts"
+import { isTrusted, judgeTool, judgeUnconfinedGit, whyBlocked } from "./tools.ts"
 
 const byDefault: Decision = { verdict: "allow", reason: "default", clears: new Set() }
 
@@ -90,6 +90,19 @@ const make = Effect.gen(function* () {
       clears.add(`${claim.access}:${real}`)
     }
     const trusted = isTrusted(spec, rules)
+    const changesRepository = !claims.traits.readOnly && spec.reach.includes("Git")
+    const startsPrograms =
+      changesRepository ||
+      claims.commands.length > 0 ||
+      spec.needs.some((name) => name === "Sandbox" || name === "Terminals")
+    const status = startsPrograms ? yield* sandbox.status() : undefined
+    if (changesRepository && status?.state === "unconfined" && !trusted) {
+      const hooks = judgeUnconfinedGit(
+        spec,
+        claims.paths.map((claim) => aboutPath(claim, places, rules).real),
+      )
+      if (hooks) findings.push(hooks)
+    }
     for (const claim of claims.commands) {
       findings.push(...(yield* aboutCommand(claim, places, rules, trusted)))
       clears.add(commandKey(claim))
@@ -106,7 +119,6 @@ const make = Effect.gen(function* () {
         clears,
       } satisfies Decision
     }
-    const status = claims.commands.length > 0 ? yield* sandbox.status() : undefined
     const lines = [
       ...claims.commands.map(({ command }) => `It runs: ${command}`),
       ...new Set(open.map(({ reason }) => reason)),

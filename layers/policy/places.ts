@@ -8,7 +8,8 @@ import type { Rules } from "./rules.ts"
 
 const credentials = `
   .ssh .aws .gnupg .kube .azure .config/gh .config/gcloud .docker/config.json .netrc .git-credentials .pgpass
-  .password-store .local/share/keyrings Library/Keychains .chela`
+  .password-store .local/share/keyrings Library/Keychains .chela
+  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json`
   .trim()
   .split(/\s+/)
 

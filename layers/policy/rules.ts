@@ -1,3 +1,4 @@
+import { runtimeProfilesConfig } from "../../services/config/agent.ts"
 import { agentTableOf, profileOf, type RiskProfile, riskProfilesConfig } from "../../services/config/profiles.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import {
@@ -84,9 +85,10 @@ const compile = ({ audience, agent, catalog }: Principal, generation: Generation
 
   const fault = () => {
     if (agent !== undefined && !agentTable) return `The config has no [agents.${agent}].`
-    return agentTable?.risk_profile === undefined || risk
-      ? undefined
-      : `The config has no [risk_profiles.${agentTable.risk_profile}].`
+    const { risk_profile, runtime_profile } = agentTable ?? {}
+    if (risk_profile !== undefined && !risk) return `The config has no [risk_profiles.${risk_profile}].`
+    const isKnown = runtime_profile === undefined || profileOf(runtimeProfilesConfig.of(generation), runtime_profile)
+    return isKnown ? undefined : `The config has no [runtime_profiles.${runtime_profile}].`
   }
   const shellRefusal = () => {
     if (!isPersonal) return "Only the Personal audience has a shell."

@@ -1,5 +1,6 @@
 import type { Claims } from "../../services/Policy.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { runsHooks } from "../git/layout.ts"
 import { ask, deny, type Finding } from "./finding.ts"
 import type { Rules } from "./rules.ts"
 
@@ -45,3 +46,9 @@ export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Ru
   const subject = traits.destructive && !isOutside ? undefined : (spec.aliases?.[0] ?? spec.name)
   return ask(reason, { kind: "tool", subject, coveredBy: names })
 }
+
+/** Hooks and filters often run the project's own scripts, which the model may have edited. */
+export const judgeUnconfinedGit = (spec: ToolSpec, folders: ReadonlyArray<string>): Finding | undefined =>
+  folders.some(runsHooks)
+    ? ask("It runs the repository's hooks or filters.", { kind: "tool", subject: spec.name, coveredBy: namesOf(spec) })
+    : undefined

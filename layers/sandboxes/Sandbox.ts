@@ -3,18 +3,17 @@ import * as Either from "effect/Either"
 import * as FiberRef from "effect/FiberRef"
 import * as Layer from "effect/Layer"
 import { homedir } from "node:os"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { StartFailed } from "../../services/Process.ts"
 import { type Launch, type OwnFiles, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
-import { entryAt } from "../git/layout.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 import { bubblewrap } from "./bubblewrap.ts"
 import { containerFor, usesAdapter } from "./container.ts"
 import { docker } from "./docker.ts"
-import { signIns, startupFiles } from "./homeFiles.ts"
+import { startupFiles } from "./homeFiles.ts"
 import { makePlan } from "./plan.ts"
 import { probeOnce } from "./probe.ts"
 import { ensure, packageCaches, temporaryFolders } from "./scratch.ts"
@@ -66,7 +65,6 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
     const own = yield* FiberRef.get(opened)
     resolved(own.readOnly.filter((path) => path.endsWith("/"))).forEach(ensure)
     const ownFolders = resolved(own.writable).flatMap(ensure)
-    const hidden = resolved(signIns).filter((path) => entryAt(path) && !ownFolders.some((each) => isWithin(each, path)))
     const scratch = [
       ...ownFolders,
       ...resolved(config.writable),
@@ -75,7 +73,8 @@ export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
     ]
     const guarded = {
       ...profile,
-      closed: [...profile.closed, ...hidden],
+      // A coding program keeps its sign-in, which lies in its own folder.
+      closed: profile.closed.filter((path) => !ownFolders.includes(dirname(path))),
       readOnly: [...profile.readOnly, ...resolved([...startupFiles, ...own.readOnly])],
     }
     const plan = makePlan(guarded, profile.isBare ? [] : scratch, launch.cwd)

@@ -8,7 +8,3 @@ const inHome = (names: string) =>
 export const startupFiles = inHome(`
   .bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin .zlogout
   .gitconfig .config/git .config/fish .config/systemd .config/autostart .config/environment.d Library/LaunchAgents`)
-
-/** Each is hidden from all but the coding program in whose own folder it lies. */
-export const signIns = inHome(`
-  .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json`)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Briefing } from "../../services/Briefing.ts"
 import { type Caller, withCaller } from "../../services/Caller.ts"
-import { agentConfig } from "../../services/config/agent.ts"
+import { limitsOf } from "../../services/config/agent.ts"
 import type { Journal } from "../../services/Journal.ts"
 import type { UserMessage } from "../../services/Message.ts"
 import type { Model, ModelError, Models } from "../../services/Models.ts"
@@ -54,7 +54,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServic
     const { log, notes, messages, mailbox } = conversation
     const { generation, workspace } = caller
     const { instructions, role, account } = setupOf(notes)
-    const limits = agentConfig.of(generation)
+    const limits = limitsOf(caller)
     const asking = { conversation, budget: budgetOf(journal, caller), emit }
     const guard = makeRepeatGuard()
     const tell = (text: string) => log.append({ type: "user", message: { role: "user", text }, by: "runtime" })

@@ -3,8 +3,9 @@ import * as Schema from "effect/Schema"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { builtins, Http, type PathClaim, Tool, type ToolSpec } from "../../src/index.ts"
+import { Agent, builtins, Http, type PathClaim, Tool, type ToolSpec } from "../../src/index.ts"
 import type { TestCaller } from "../../src/testing.ts"
+import { calling, echo, scripted } from "../support/agent.ts"
 import { cli } from "../support/cli.ts"
 import { acts, project } from "./project.ts"
 
@@ -110,6 +111,20 @@ describe("what asks", () => {
     expect(await verdictOf(ping, {}, { ...full, ...modes({ ping: "auto", "p*": "approval" }) })).toBe("ask")
     expect(await verdictOf({ ...ping, insists: true }, { consent: "It edits the config." }, full)).toBe("ask")
   })
+})
+
+it("with no sandbox, a git write asks where it would run a hook", async () => {
+  const { judge, workspace } = project({ sandbox: { state: "unconfined", reason: "None works here." } })
+  const commit = () => judge({ paths: [{ path: ".", access: "write" }] }, {}, builtins.git_operations.spec)
+  expect((await commit()).verdict).toBe("allow")
+  writeFileSync(join(workspace, ".git/hooks/pre-commit"), "npm test")
+  expect(await commit()).toMatchObject({ verdict: "ask", reason: expect.stringContaining("unconfined") })
+})
+
+it("an agent's runtime profile replaces the limits that it sets", async () => {
+  const config = { agents: { brief: { runtime_profile: "short" } }, runtime_profiles: { short: { max_steps: 1 } } }
+  const { layer } = scripted([calling("echo", { text: "a" }), "Done."], { tools: [echo], config })
+  expect((await Effect.runPromise(Effect.provide(Agent.run("Go.", { agent: "brief" }), layer))).stop).toBe("step_limit")
 })
 
 describe("paths", () => {

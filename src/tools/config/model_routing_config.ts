@@ -37,6 +37,7 @@ const Input = Schema.Struct({
   remove_classification: Schema.optional(described(Schema.Boolean, "Drop this scenario's keywords and patterns")),
   name: Schema.optional(described(Text, "The agent's name")),
   allowed_tools: Schema.optional(described(List, "* is all")),
+  max_iterations: Schema.optional(described(Whole(1), "The agent's steps in one turn")),
 })
 type Input = typeof Input.Type
 
@@ -69,7 +70,13 @@ const plan = (old: Generation, input: Input, model: string | undefined): Planned
   }
   if (name === undefined) return Either.left("Give the agent's name.")
   if (action === "remove_agent") return remove(old, ["agents", name])
-  return upsertAgent(old, name, { model }, { allowed_tools: listOf(input.allowed_tools) })
+  return upsertAgent(
+    old,
+    name,
+    { model },
+    { allowed_tools: listOf(input.allowed_tools) },
+    { max_steps: input.max_iterations },
+  )
 }
 
 /** A model that cannot be reached would leave nobody to put the config right. */
@@ -91,6 +98,7 @@ export default Tool.make({
   needs: [ConfigGeneration, Models],
   readOnly: onlyReads,
   consent: (input) => (onlyReads(input) ? undefined : consentTo(input, "models or agents")),
+  insists: true,
   run: (input) =>
     Effect.gen(function* () {
       const config = yield* ConfigGeneration

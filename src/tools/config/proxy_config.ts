@@ -64,6 +64,7 @@ export default Tool.make({
   needs: [ConfigGeneration, ToolCalls],
   readOnly: onlyReads,
   consent: (input) => (onlyReads(input) ? undefined : consentTo(input, "the proxy")),
+  insists: true,
   run: (input) =>
     Effect.gen(function* () {
       const config = yield* ConfigGeneration

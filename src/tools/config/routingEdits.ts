@@ -52,9 +52,12 @@ const isolated = (
   ])
 }
 
-export const upsertAgent = (saved: Generation, agent: string, own: Fields, risk: Fields): Planned =>
-  Either.map(isolated(saved, agent, "risk_profile", risk), (profileEdits) => [
-    ...(has(saved, ["agents", agent]) ? [] : [{ key: ["agents", agent], value: {} }]),
-    ...editsOf(["agents", agent], own),
-    ...profileEdits,
-  ])
+export const upsertAgent = (saved: Generation, agent: string, own: Fields, risk: Fields, runtime: Fields): Planned =>
+  Either.map(
+    Either.all([isolated(saved, agent, "risk_profile", risk), isolated(saved, agent, "runtime_profile", runtime)]),
+    (profileEdits) => [
+      ...(has(saved, ["agents", agent]) ? [] : [{ key: ["agents", agent], value: {} }]),
+      ...editsOf(["agents", agent], own),
+      ...profileEdits.flat(),
+    ],
+  )

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { currentCaller } from "../../../services/Caller.ts"
-import { agentConfig } from "../../../services/config/agent.ts"
+import { limitsOf } from "../../../services/config/agent.ts"
 import { pipelineConfig } from "../../../services/config/pipeline.ts"
 import { type CallOutcome, type CallRequest, ToolCalls } from "../../../services/ToolCalls.ts"
 import { described, Text } from "../../tool/input.ts"
@@ -54,19 +54,19 @@ export default Tool.make({
     Effect.gen(function* () {
       yield* check(steps, parallel)
       const toolCalls = yield* ToolCalls
-      const { callId, generation } = yield* currentCaller
+      const caller = yield* currentCaller
       const done: Array<CallOutcome> = []
       const request = ({ tool, args }: Step, index: number): CallRequest => {
         const value = filledIn(
           args,
           done.map(({ output }) => output),
         )
-        return { id: `${callId}.${index}`, name: tool, input: { value }, origin: "pipeline", whole: true }
+        return { id: `${caller.callId}.${index}`, name: tool, input: { value }, origin: "pipeline", whole: true }
       }
       if (parallel) {
         const requests = steps.map(request)
         const isSafe = yield* Effect.every(requests, (each) => toolCalls.isConcurrent(each))
-        const concurrency = isSafe ? agentConfig.of(generation).max_parallel_calls : 1
+        const concurrency = isSafe ? limitsOf(caller).max_parallel_calls : 1
         done.push(...(yield* Effect.forEach(requests, (each) => toolCalls.call(each), { concurrency })))
       } else {
         for (const [index, step] of steps.entries()) {
