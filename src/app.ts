@@ -60,6 +60,9 @@ import { SessionEvents } from "../services/SessionEvents.ts"
 import { SessionModel } from "../services/SessionModel.ts"
 import { Sessions } from "../services/Sessions.ts"
 import { Shell } from "../services/Shell.ts"
+import { SopEngine } from "../services/SopEngine.ts"
+import { SopStore } from "../services/SopStore.ts"
+import { SopWorkshop } from "../services/SopWorkshop.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
 import { Terminals } from "../services/Terminals.ts"
@@ -108,6 +111,7 @@ const storage = ({ home, config = {} }: Settings) =>
     addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
     addLazily(HomeData, () => import("../layers/backup/HomeData.ts")),
+    addLazily(SopStore, () => import("../layers/sop/SopStore.ts")),
   )
 
 /** A prompt is masked, then routed, then run. */
@@ -154,6 +158,8 @@ const services = (settings: Settings) =>
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
+    addLazily(SopEngine, () => import("./actors/sop/SopEngine.ts")),
+    addLazily(SopWorkshop, () => import("./actors/sop/SopWorkshop.ts")),
   )
 
 export type Services = Layer.Layer.Success<ReturnType<typeof services>>

@@ -31,7 +31,7 @@ const Manifest = Schema.Struct({
 })
 export type Manifest = typeof Manifest.Type
 
-export const readManifest = (backup: string): Manifest => {
+const readManifest = (backup: string): Manifest => {
   const path = join(backup, manifestFile)
   if (!existsSync(path)) throw problem(`There is no backup at ${backup}.`)
   return Either.getOrThrowWith(Schema.decodeEither(Schema.parseJson(Manifest))(readFileSync(path, "utf8")), () =>

@@ -14,6 +14,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   memory: { summary: "List, search, edit and export memories", load: () => import("./commands/memory.ts") },
   sessions: { summary: "List and read past conversations", load: () => import("./commands/sessions.ts") },
   approvals: { summary: "List, add and revoke standing approvals", load: () => import("./commands/approvals.ts") },
+  sop: { summary: "Check, run and approve standard operating procedures", load: () => import("./commands/sop.ts") },
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
   config: { summary: "Read, change and check the config", load: () => import("./commands/config.ts") },
   secrets: { summary: "Store keys and passwords encrypted", load: () => import("./commands/secrets.ts") },
