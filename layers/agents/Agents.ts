@@ -3,11 +3,12 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
 import { join } from "node:path"
-import { Agent } from "../../services/Agent.ts"
+import { Agent, type RunOptions } from "../../services/Agent.ts"
 import {
   type AgentRun,
   AgentRunError,
   Agents,
+  type Definitions,
   hasChildrenNote,
   isOver,
   type RunRequest,
@@ -27,9 +28,11 @@ import { childOptions } from "./rights.ts"
 import { makeSupervisor, noticeKey } from "./supervisor.ts"
 
 const refuse = (message: string) => new AgentRunError({ message })
+const noDefinitions: Definitions = { agents: [], rejected: [] }
+const withIds = (requests: ReadonlyArray<RunRequest>) => requests.map((request) => ({ ...request, id: newId("run") }))
 
 const make = Effect.gen(function* () {
-  const { runs, awaited, save, removeFolder, runOf, parkedSessions, end, recover } = yield* makeSupervisor
+  const { runs, awaited, save, removeFolder, runOf, parkedSessions, end, tend, recover } = yield* makeSupervisor
   const agent = yield* Agent
   const journal = yield* Journal
   const sessions = yield* Sessions
@@ -40,40 +43,35 @@ const make = Effect.gen(function* () {
 
   const definitions = () =>
     directory === undefined
-      ? Effect.succeed({ agents: [], rejected: [] })
+      ? Effect.succeed(noDefinitions)
       : Effect.promise(async () => (await import("./definitions.ts")).readDefinitions(join(directory, "agents")))
 
-  const start = Effect.fnUntraced(function* (requests: ReadonlyArray<RunRequest>, ids: ReadonlyArray<string>) {
+  /** The child's session reports its own end. This covers a turn that never began, unless the runtime is stopping. */
+  const launch = (id: string, task: string, options: RunOptions) =>
+    inHost(
+      Effect.catchAllCause(agent.run(task, { ...options, session: id }), (cause) => {
+        const [error] = Cause.failures(cause)
+        if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped")) return Effect.void
+        return Effect.ignore(end(id, { stop: "failed", text: error?.message ?? Cause.pretty(cause) }))
+      }),
+    )
+
+  const start = Effect.fnUntraced(function* (wanted: ReadonlyArray<RunRequest & { readonly id: string }>) {
     const caller = yield* currentCaller
     const { log, notes, generation } = caller
     const { max_running } = subagentsConfig.of(generation)
-    const running = (yield* runs.unreported(log.id)).filter(({ state }) => state === "running")
-    if (running.length + requests.length > max_running) {
-      return yield* refuse(
-        `At most ${max_running} subagents can run at once, and ${running.length} are. Wait for some.`,
-      )
-    }
-    const known = requests.some((each) => each.agent !== undefined)
-      ? yield* definitions()
-      : { agents: [], rejected: [] }
-    const options = yield* Effect.forEach(requests, (request) => childOptions(request, caller, known, toolCalls))
+    const known = wanted.some((each) => each.agent !== undefined) ? yield* definitions() : noDefinitions
+    const children = yield* Effect.forEach(wanted, (request) =>
+      Effect.map(childOptions(request, caller, known, toolCalls), (options) => ({ ...request, agent: request.agent ?? "subagent", options })),
+    )
     if (!notes?.get(hasChildrenNote)) notes?.set(hasChildrenNote, true)
-
-    const launch = Effect.fnUntraced(function* ({ task, agent: name = "subagent" }: RunRequest, i: number) {
-      const id = ids[i] ?? ""
-      yield* runs.add(id, log.id, name, principalOf(caller), presence.self)
-      yield* save(id, "task.md", task)
-      // The child's session reports its own end. This covers a turn that never began.
-      const failed = (cause: Cause.Cause<{ readonly _tag: string; readonly message: string }>) => {
-        const [error] = Cause.failures(cause)
-        const isShutdown = Cause.isInterruptedOnly(cause) || (error && "reason" in error && error.reason === "stopped")
-        return isShutdown
-          ? Effect.void
-          : Effect.ignore(end(id, { stop: "failed", text: error?.message ?? Cause.pretty(cause) }))
-      }
-      inHost(Effect.catchAllCause(agent.run(task, { ...options[i], session: id }), failed))
-    }, Effect.uninterruptible)
-    yield* Effect.forEach(requests, launch, { concurrency: "unbounded", discard: true })
+    const origin = { parent: log.id, principal: JSON.stringify(principalOf(caller)), holder: presence.self }
+    const tooMany = () => refuse(`At most ${max_running} subagents can run at once. Wait for some to end.`)
+    yield* Effect.filterOrFail(runs.add(children, origin, max_running), Boolean, tooMany).pipe(
+      Effect.andThen(Effect.forEach(children, ({ id, task }) => save(id, "task.md", task), { concurrency: 8 })),
+      Effect.map(() => children.forEach(({ id, task, options }) => launch(id, task, options))),
+      Effect.uninterruptible,
+    )
   })
 
   const own = Effect.fnUntraced(function* (id: string) {
@@ -88,23 +86,24 @@ const make = Effect.gen(function* () {
     return rows.map((row) => runOf(row, parked))
   })
 
+  const tendAll = (ids: ReadonlyArray<string>) => Effect.forEach(ids, (id) => Effect.flatMap(own(id), tend))
+
   /** While `use` runs, the end of these runs wakes it instead of sending a notice. */
   const awaiting = <A, E>(ids: ReadonlyArray<string>, use: (woken: Effect.Latch) => Effect.Effect<A, E>) =>
-    Effect.flatMap(currentCaller, ({ log }) => {
+    Effect.suspend(() => {
       const woken = Effect.unsafeMakeLatch()
       for (const id of ids) awaited.set(id, woken)
       const release = Effect.suspend(() => {
         for (const id of ids) if (awaited.get(id) === woken) awaited.delete(id)
-        return Effect.ignore(recover(log.id))
+        return Effect.ignore(tendAll(ids))
       })
       return Effect.ensuring(use(woken), release)
     })
 
   const untilOver = Effect.fnUntraced(function* (ids: ReadonlyArray<string>, woken: Effect.Latch) {
-    const { log } = yield* currentCaller
-    for (let left = ids; left.length > 0;) {
+    for (let left = ids; left.length > 0; ) {
       yield* woken.close
-      yield* recover(log.id)
+      yield* tendAll(left)
       left = (yield* current(left)).filter((run) => !isOver(run)).map(({ id }) => id)
       // One in another process ends without a signal.
       if (left.length > 0) yield* Effect.timeoutOption(woken.await, 1000)
@@ -120,24 +119,24 @@ const make = Effect.gen(function* () {
 
   const stop = (id: string) => Effect.andThen(journal.post(id, { type: "stop", key: "stop" }), sessions.recover(id))
 
-  const newIds = (requests: ReadonlyArray<RunRequest>) => requests.map(() => newId("run"))
-
   return Agents.of({
     definitions,
     start: Effect.fnUntraced(function* (requests) {
       if (!(yield* currentCaller).notes) return yield* refuse("A background run needs a conversation to report to.")
-      const ids = newIds(requests)
-      yield* start(requests, ids)
+      const wanted = withIds(requests)
+      const ids = wanted.map(({ id }) => id)
+      yield* start(wanted)
       return (yield* current(ids)).map((run) => ({ ...run, state: "running", reason: undefined, result: "" }))
     }),
     run: (requests) =>
       Effect.suspend(() => {
-        const ids = newIds(requests)
+        const wanted = withIds(requests)
+        const ids = wanted.map(({ id }) => id)
         // When the whole runtime stops, no actor answers, and so a parked child stays parked.
         const cancelAll = Effect.forEach(ids, (id) => Effect.ignore(agent.cancel(id)), { concurrency: "unbounded" })
         const cancelled = Effect.map(current(ids), (found) => found.filter(({ state }) => state === "cancelled"))
         return awaiting(ids, (woken) =>
-          Effect.andThen(start(requests, ids), untilOver(ids, woken)).pipe(
+          Effect.andThen(start(wanted), untilOver(ids, woken)).pipe(
             Effect.onInterrupt(() => Effect.andThen(cancelAll, Effect.ignore(Effect.flatMap(cancelled, handOver)))),
             Effect.andThen(Effect.flatMap(current(ids), handOver)),
           ),
@@ -147,7 +146,7 @@ const make = Effect.gen(function* () {
       Effect.andThen(
         Effect.forEach(ids, own),
         awaiting(ids, (woken) =>
-          Effect.timeoutOption(untilOver(ids, woken), waitMs).pipe(
+          Effect.andThen(tendAll(ids), Effect.timeoutOption(untilOver(ids, woken), waitMs)).pipe(
             Effect.andThen(current(ids)),
             Effect.flatMap(handOver),
           ),

@@ -33,7 +33,7 @@ const definitionIn = (text: string): Either.Either<AgentDefinition, string> =>
       /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?$/s.exec(text.replaceAll(/\r\n?/g, "\n")) ?? []
     if (header === undefined) return yield* Either.left("it must be UTF-8, and begin with YAML between two --- lines")
     const fields = yield* Either.try({
-      try: (): unknown => parse(quoted(header), { schema: "failsafe", logLevel: "error" }),
+      try: (): unknown => parse(quoted(header.replaceAll("\u00a0", " ")), { schema: "failsafe", logLevel: "error" }),
       catch: (error) => `its YAML is not valid: ${String(error).split("\n")[0]}`,
     })
     const { name, description, modelRole, visibility, tools } = yield* Either.mapLeft(decodeHeader(fields), (error) =>

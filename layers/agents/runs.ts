@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { AgentRun, RunEnding, TurnOutcome } from "../../services/Agents.ts"
-import type { Principal } from "../../services/Principal.ts"
-import { Database, type Migrations } from "../stores/Database.ts"
+import { Database, type Migrations, type Query } from "../stores/Database.ts"
 
 const tables: Migrations = [
   [
@@ -19,7 +18,11 @@ export interface RunRow extends Omit<AgentRun, "folder"> {
   readonly principal: string
   /** The runtime that last worked on it. */
   readonly holder: string
+  readonly reported: 0 | 1
 }
+
+type NewRun = Pick<RunRow, "id" | "agent">
+type Origin = Pick<RunRow, "parent" | "principal" | "holder">
 
 const endings: Record<TurnOutcome["stop"], Omit<RunEnding, "result">> = {
   completed: { state: "completed" },
@@ -50,19 +53,22 @@ export const makeRuns = Effect.map(Database, (database) => {
   const first = <Row, E>(rows: Effect.Effect<ReadonlyArray<Row>, E>) =>
     Effect.map(rows, (found): Row | undefined => found[0])
   return {
-    add: (id: string, parent: string, agent: string, principal: Principal, holder: string) =>
-      change(
-        "INSERT INTO agent_runs VALUES (?, ?, ?, ?, ?, 'running', '', 0, '')",
-        id,
-        parent,
-        agent,
-        JSON.stringify(principal),
-        holder,
+    /** Adds all, or none if the parent would then have more than `limit` running. */
+    add: (added: ReadonlyArray<NewRun>, { parent, principal, holder }: Origin, limit: number) =>
+      store.write(
+        Effect.fnUntraced(function* (query: Query) {
+          const running = yield* query("SELECT id FROM agent_runs WHERE parent = ? AND reported = 0 AND state = 'running'", [parent])
+          if (running.length + added.length > limit) return false
+          for (const { id, agent } of added) {
+            yield* query("INSERT INTO agent_runs VALUES (?, ?, ?, ?, ?, 'running', '', 0, '')", [id, parent, agent, principal, holder])
+          }
+          return true
+        }),
       ),
     find: (id: string) => first(store.read<RunRow>("SELECT * FROM agent_runs WHERE id = ?", [id])),
     of: (parent: string) =>
       store.read<RunRow>(
-        "SELECT id, parent, agent, principal, holder, state, reason, '' AS result FROM agent_runs WHERE parent = ? ORDER BY id",
+        "SELECT id, parent, agent, principal, holder, state, reason, reported, '' AS result FROM agent_runs WHERE parent = ? ORDER BY id",
         [parent],
       ),
     unreported: (parent?: string) =>

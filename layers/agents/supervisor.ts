@@ -47,6 +47,8 @@ export const makeSupervisor = Effect.gen(function* () {
     folder: folderOf(id),
   })
 
+  const saveResult = (row: RunRow) => save(row.id, "result.md", row.result || describeRun(runOf(row)))
+
   const parkedSessions = Effect.map(journal.parked(), (calls) => new Set(calls.map(({ sessionId }) => sessionId)))
 
   const report = Effect.fnUntraced(function* (row: RunRow) {
@@ -70,22 +72,27 @@ export const makeSupervisor = Effect.gen(function* () {
   const end = Effect.fnUntraced(function* (id: string, outcome: TurnOutcome, holder = presence.self) {
     const row = yield* runs.end(id, holder, endingOf({ ...outcome, text: redact(outcome.text) }))
     if (!row) return
-    yield* save(id, "result.md", row.result || describeRun(runOf(row)))
+    yield* saveResult(row)
     yield* report(row)
   })
 
-  const recover = Effect.fnUntraced(function* (parent?: string) {
-    let active = 0
-    for (const row of yield* runs.unreported(parent)) {
-      const isAlive = presence.isAlive(row.holder)
-      if (row.state !== "running") {
-        // A live runtime may be handing the result to a waiting call.
-        if (!isAlive || row.holder === presence.self) yield* report(row)
-      } else if (isAlive) active++
-      else if (!(yield* parkedSessions).has(row.id)) yield* end(row.id, { stop: "shutdown", text: "" }, row.holder)
+  /** Does what is owed to a run whose process has died or whose notice is unsent. True while it is being worked on. */
+  const tend = Effect.fnUntraced(function* (row: RunRow) {
+    const isAlive = presence.isAlive(row.holder)
+    if (row.state === "running") {
+      const isLost = !isAlive && !(yield* parkedSessions).has(row.id)
+      if (isLost) yield* end(row.id, { stop: "shutdown", text: "" }, row.holder)
+      return isAlive
     }
-    return active
+    // Another live runtime may be handing the result to a waiting call.
+    if (row.reported || (isAlive && row.holder !== presence.self)) return false
+    if (!isAlive) yield* saveResult(row)
+    yield* report(row)
+    return false
   })
+
+  const recover = (parent?: string) =>
+    Effect.flatMap(runs.unreported(parent), (rows) => Effect.map(Effect.filter(rows, tend), ({ length }) => length))
 
   const removeFolder = (id: string) => {
     const folder = folderOf(id)
@@ -94,5 +101,5 @@ export const makeSupervisor = Effect.gen(function* () {
       : Effect.void
   }
 
-  return { runs, awaited, save, removeFolder, runOf, parkedSessions, end, recover }
+  return { runs, awaited, save, removeFolder, runOf, parkedSessions, end, tend, recover }
 })

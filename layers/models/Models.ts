@@ -2,23 +2,26 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
 import { modelsConfig, type ModelsConfig } from "../../services/config/models.ts"
 import { type Model, type ModelChoice, ModelError, Models } from "../../services/Models.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { Secrets } from "../../services/Secrets.ts"
 import { makeConnections } from "./connections.ts"
 import { withFailover } from "./failover.ts"
 import { makeModel, type Provided } from "./model.ts"
-import { defaultModel, listProviders, modelOf, type Target, targetOf } from "./target.ts"
+import { defaultModel, listProviders, modelOf, type Sources, type Target, targetOf } from "./target.ts"
 
 interface Resolved {
   readonly model: Model
   readonly members: ReadonlyArray<Provided>
+  readonly targets: ReadonlyArray<Target>
 }
 
 const maxKept = 256
 
 /** A role's model, then those that stand in for it. */
-const targetsOf = ({ model, baseUrl }: ModelChoice, config: ModelsConfig, role: "main" | "compaction") =>
+const targetsOf = ({ model, baseUrl }: ModelChoice, config: Sources, role: "main" | "compaction") =>
   Either.gen(function* () {
     if (baseUrl !== undefined && model === undefined && config.main === undefined) {
       const message = "An address needs a model too: pass --model openai-compatible/ID."
@@ -44,6 +47,13 @@ const make = Effect.gen(function* () {
   const clock = yield* Effect.clock
   const kept = new WeakMap<ModelsConfig, Map<string, Resolved>>()
 
+  const secrets = yield* Secrets
+  const keyNamed = (name: string) => {
+    const secret = secrets.find(name)
+    return (secret && Redacted.value(secret).trim()) || undefined
+  }
+  const hasOldKey = ({ key, keyEnv }: Target) => keyEnv !== undefined && keyNamed(keyEnv) !== key
+
   const provide = (target: Target, config: ModelsConfig) => {
     if (target.key) hide(target.key)
     return Effect.tryPromise({
@@ -63,17 +73,19 @@ const make = Effect.gen(function* () {
       kept.set(config, known)
       const key = JSON.stringify([choice.model, choice.baseUrl, config.compaction ? role : "main"])
       let resolved = known.get(key)
-      if (!resolved) {
-        const members = yield* Effect.forEach(yield* targetsOf(choice, config, role), (each) => provide(each, config))
+      if (!resolved || resolved.targets.some(hasOldKey)) {
+        known.delete(key)
+        const targets = yield* targetsOf(choice, { ...config, keyNamed }, role)
+        const members = yield* Effect.forEach(targets, (each) => provide(each, config))
         if (known.size >= maxKept) known.clear()
-        resolved = known.get(key) ?? { model: withFailover(members, clock), members }
+        resolved = known.get(key) ?? { model: withFailover(members, clock), members, targets }
         known.set(key, resolved)
       }
       for (const member of resolved.members) yield* member.learnWindow
       return resolved.model
     }),
-    providers: (generation) => Effect.sync(() => listProviders(modelsConfig.of(generation))),
+    providers: (generation) => Effect.sync(() => listProviders({ ...modelsConfig.of(generation), keyNamed })),
   })
 })
 
-export const layer: Layer.Layer<Models, never, Redactor> = Layer.scoped(Models, make)
+export const layer: Layer.Layer<Models, never, Redactor | Secrets> = Layer.scoped(Models, make)

@@ -22,19 +22,21 @@ const givenAddressKeyEnv = "CHELA_API_KEY"
 
 const variable = (name: string | undefined) => (name && process.env[name]?.trim()) || undefined
 
-/** The one place where a provider's key is read. */
-const findKey = (names: ReadonlyArray<string>) => {
-  const keyEnv = names.find(variable) ?? names[0]
-  return { keyEnv, key: variable(keyEnv) }
+/** The models' config, and the way to the keys that it names. */
+export type Sources = ModelsConfig & { readonly keyNamed: (name: string) => string | undefined }
+
+const findKey = (names: ReadonlyArray<string>, { keyNamed }: Sources) => {
+  const keyEnv = names.find((name) => keyNamed(name)) ?? names[0]
+  return { keyEnv, key: keyEnv && keyNamed(keyEnv) }
 }
 
 const setup = (message: string) => Either.left(new ModelError({ reason: "setup", message }))
 const originOf = (address: string | undefined) => URL.parse(address ?? "")?.origin
-const providerNames = (config: ModelsConfig) => [...new Set([...presets.keys(), ...Object.keys(config.providers)])]
+const providerNames = (config: Sources) => [...new Set([...presets.keys(), ...Object.keys(config.providers)])]
 
 export const modelOf = (role: Role): string => (typeof role === "string" ? role : role.model)
 
-const providerOf = (name: string, config: ModelsConfig, givenAddress?: string) => {
+const providerOf = (name: string, config: Sources, givenAddress?: string) => {
   const own = Object.hasOwn(config.providers, name) ? config.providers[name] : undefined
   const presetName = own?.preset ?? (own && !presets.has(name) ? "openai-compatible" : name)
   const preset = presets.get(presetName)
@@ -52,14 +54,14 @@ const providerOf = (name: string, config: ModelsConfig, givenAddress?: string) =
   const isOwnKey = own?.api_key_env !== undefined && baseUrl.origin === originOf(configured)
   const ownKeys = isOwnKey ? [own.api_key_env] : undefined
   const required = ownKeys ?? (baseUrl.origin === originOf(vendorAddress) ? preset.keyEnv : undefined)
-  const { key, keyEnv } = findKey(required ?? (givenAddress === undefined ? [] : [givenAddressKeyEnv]))
+  const { key, keyEnv } = findKey(required ?? (givenAddress === undefined ? [] : [givenAddressKeyEnv]), config)
   const isKeyless = !isOwnKey && baseUrl.origin !== originOf(preset.baseUrl)
-  if (required && !isKeyless && key === undefined) return setup(`${name} needs a key: set ${keyEnv}.`)
+  if (required && !isKeyless && key === undefined) return setup(`${name} needs a key: set ${keyEnv}, or store it with "chela secrets set ${keyEnv}".`)
   if (key && /[^ -~]/.test(key)) return setup(`${keyEnv} holds a character that no key has. Copy the key again.`)
   return Either.right({ preset, baseUrl, key, keyEnv })
 }
 
-export const targetOf = (role: Role, config: ModelsConfig, address?: string): Either.Either<Target, ModelError> => {
+export const targetOf = (role: Role, config: Sources, address?: string): Either.Either<Target, ModelError> => {
   const { model: name, ...effort } = typeof role === "string" ? { model: role } : role
   const [, provider, id] = /^([^/]+)\/(.+)$/.exec(name) ?? []
   if (!provider || !id) {
@@ -77,7 +79,7 @@ export const targetOf = (role: Role, config: ModelsConfig, address?: string): Ei
 }
 
 /** The default model of the first provider that has a key. */
-export const defaultModel = (config: ModelsConfig): Either.Either<string, ModelError> => {
+export const defaultModel = (config: Sources): Either.Either<string, ModelError> => {
   for (const [name, preset] of presets) {
     const provider = Either.getOrUndefined(providerOf(name, config))
     if (preset.defaultModel && provider?.key) return Either.right(`${name}/${preset.defaultModel}`)
@@ -89,7 +91,7 @@ export const defaultModel = (config: ModelsConfig): Either.Either<string, ModelE
   )
 }
 
-export const listProviders = (config: ModelsConfig): ReadonlyArray<ProviderListing> => {
+export const listProviders = (config: Sources): ReadonlyArray<ProviderListing> => {
   const roles = [config.main, config.compaction, ...config.fallback].flatMap((role) => (role ? modelOf(role) : []))
   const defaults = [...presets].flatMap(([name, { defaultModel: id }]) => (id ? `${name}/${id}` : []))
   const known = [...new Set([...roles, ...Object.keys(config.settings), ...defaults])]

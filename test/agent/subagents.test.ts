@@ -47,7 +47,7 @@ const definition = (name: string, more = "") =>
   `---\nname: ${name}\ndescription: Use when: asked\n${more}---\nYou are ${name}.`
 const files = {
   "agents/critic.md": definition("critic", "tools: [echo]\n"),
-  "agents/doer.md": definition("doer"),
+  "agents/doer.md": `\uFEFF${definition("doer").replaceAll("\n", "\r\n").replace("name: ", "name:\u00a0")}`,
   "agents/hidden.md": definition("hidden", "visibility: internal\n"),
   "agents/broken.md": "---\nname: broken\n---\nText",
 }
@@ -273,6 +273,14 @@ describe("delegate", () => {
       // Each may have one reply under way when the budget runs out.
       expect(children().length).toBeOneOf([10, 11, 12])
     })
+  })
+
+  it.live("starts none of a batch that would pass the limit", () => {
+    const config = { subagents: { max_running: 1 } }
+    const { layer, children } = family(delegating({ parallel: ["doer", "critic"] }), [], { config })
+    return Effect.map(Effect.provide(Agent.run("Go."), layer), ({ toolCalls }) =>
+      expect([toolCalls[0]?.error, children()]).toEqual([expect.stringContaining("At most 1"), []]),
+    )
   })
 
   it.live("names the agents that there are, and why a file was skipped", () => {

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { Agent, type AgentEvent, Chela, type RunOptions, Tool } from "../../src/index.ts"
+import { Agent, type AgentEvent, Chela, type RunOptions, Secrets, Tool } from "../../src/index.ts"
 import { calling, echo } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 import { formats, modelServer } from "../support/modelServer.ts"
@@ -243,4 +244,14 @@ it("sends a vendor's key to no address that is given with the run", async () => 
   const model = await modelServer(["Done."])
   await run(model.choice("anthropic"))
   expect(model.requests[0]?.headers["x-api-key"]).toBe("the-gateways-key")
+})
+
+it("uses a stored key, and its replacement from the next turn on", async () => {
+  const model = await modelServer(["One.", "Two."])
+  const providers = { own: { base_url: model.baseUrl, api_key_env: "OWN_KEY" } }
+  const turns = Effect.forEach(["the-first-key", "the-second-key"], (key) =>
+    Effect.andThen(Effect.flatMap(Secrets, (secrets) => secrets.set("OWN_KEY", Redacted.make(key))), Agent.run("Go.")),
+  )
+  await Effect.runPromise(Effect.provide(turns, Chela.runtime(withModels({ providers, main: "own/main" }))))
+  expect(model.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer the-first-key", "Bearer the-second-key"])
 })
