@@ -51,7 +51,8 @@ const make = Effect.gen(function* () {
     inHost(
       Effect.catchAllCause(agent.run(task, { ...options, session: id }), (cause) => {
         const [error] = Cause.failures(cause)
-        if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped")) return Effect.void
+        if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped"))
+          return Effect.void
         return Effect.ignore(end(id, { stop: "failed", text: error?.message ?? Cause.pretty(cause) }))
       }),
     )
@@ -62,7 +63,11 @@ const make = Effect.gen(function* () {
     const { max_running } = subagentsConfig.of(generation)
     const known = wanted.some((each) => each.agent !== undefined) ? yield* definitions() : noDefinitions
     const children = yield* Effect.forEach(wanted, (request) =>
-      Effect.map(childOptions(request, caller, known, toolCalls), (options) => ({ ...request, agent: request.agent ?? "subagent", options })),
+      Effect.map(childOptions(request, caller, known, toolCalls), (options) => ({
+        ...request,
+        agent: request.agent ?? "subagent",
+        options,
+      })),
     )
     if (!notes?.get(hasChildrenNote)) notes?.set(hasChildrenNote, true)
     const origin = { parent: log.id, principal: JSON.stringify(principalOf(caller)), holder: presence.self }
@@ -101,7 +106,7 @@ const make = Effect.gen(function* () {
     })
 
   const untilOver = Effect.fnUntraced(function* (ids: ReadonlyArray<string>, woken: Effect.Latch) {
-    for (let left = ids; left.length > 0; ) {
+    for (let left = ids; left.length > 0;) {
       yield* woken.close
       yield* tendAll(left)
       left = (yield* current(left)).filter((run) => !isOver(run)).map(({ id }) => id)

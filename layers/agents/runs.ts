@@ -57,10 +57,19 @@ export const makeRuns = Effect.map(Database, (database) => {
     add: (added: ReadonlyArray<NewRun>, { parent, principal, holder }: Origin, limit: number) =>
       store.write(
         Effect.fnUntraced(function* (query: Query) {
-          const running = yield* query("SELECT id FROM agent_runs WHERE parent = ? AND reported = 0 AND state = 'running'", [parent])
+          const running = yield* query(
+            "SELECT id FROM agent_runs WHERE parent = ? AND reported = 0 AND state = 'running'",
+            [parent],
+          )
           if (running.length + added.length > limit) return false
           for (const { id, agent } of added) {
-            yield* query("INSERT INTO agent_runs VALUES (?, ?, ?, ?, ?, 'running', '', 0, '')", [id, parent, agent, principal, holder])
+            yield* query("INSERT INTO agent_runs VALUES (?, ?, ?, ?, ?, 'running', '', 0, '')", [
+              id,
+              parent,
+              agent,
+              principal,
+              holder,
+            ])
           }
           return true
         }),

@@ -56,7 +56,8 @@ const providerOf = (name: string, config: Sources, givenAddress?: string) => {
   const required = ownKeys ?? (baseUrl.origin === originOf(vendorAddress) ? preset.keyEnv : undefined)
   const { key, keyEnv } = findKey(required ?? (givenAddress === undefined ? [] : [givenAddressKeyEnv]), config)
   const isKeyless = !isOwnKey && baseUrl.origin !== originOf(preset.baseUrl)
-  if (required && !isKeyless && key === undefined) return setup(`${name} needs a key: set ${keyEnv}, or store it with "chela secrets set ${keyEnv}".`)
+  if (required && !isKeyless && key === undefined)
+    return setup(`${name} needs a key: set ${keyEnv}, or store it with "chela secrets set ${keyEnv}".`)
   if (key && /[^ -~]/.test(key)) return setup(`${keyEnv} holds a character that no key has. Copy the key again.`)
   return Either.right({ preset, baseUrl, key, keyEnv })
 }

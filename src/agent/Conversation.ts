@@ -10,7 +10,7 @@ import type {
 } from "../../services/Journal.ts"
 import type { Message, ToolCall, ToolMessage } from "../../services/Message.ts"
 import type { ReceiptFacts } from "../../services/Receipt.ts"
-import { addSpent, nothingSpent, spentOn, tokensOf } from "../../services/Spent.ts"
+import { addSpent, nothingSpent, spentOn } from "../../services/Spent.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import { neverFinished, outcomeUnknown, record } from "../tool/record.ts"
 import type { Mailbox } from "./Mailbox.ts"
@@ -136,9 +136,10 @@ export class Conversation {
         break
       }
       case "assistant":
+        // The output is left out of the count, since most of it may be thinking that is not sent again.
+        this.counted = { tokens: event.usage.inputTokens, chars: this.chars }
         this.add(event.message)
         this.awaited = event.message.calls
-        this.counted = { tokens: tokensOf(event.usage), chars: this.chars }
         this.spent = addSpent(this.spent, spentOn(event))
         break
       case "spent":

@@ -1,5 +1,12 @@
 import * as Effect from "effect/Effect"
-import { type Model, type ModelDelta, ModelError, type ModelRequest, type Models } from "../../services/Models.ts"
+import {
+  type Model,
+  type ModelDelta,
+  ModelError,
+  type ModelReply,
+  type ModelRequest,
+  type Models,
+} from "../../services/Models.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import type { BudgetCheck } from "./budget.ts"
@@ -10,6 +17,7 @@ import { charsOfTools, charsPerToken } from "./size.ts"
 /** Of the room that the system prompt and the tools leave. The rest is for the reply and the next results. */
 const compactAt = 0.75
 const maxOverflows = 2
+const needsMoreRoom = "Serve the model with a larger window, or give it fewer tools or instructions."
 
 /** A result may fill an eighth of the window, and all those of one reply a quarter. */
 export const inlineCharsFor = ({ contextWindow }: Model, calls = 1): number | undefined =>
@@ -59,7 +67,7 @@ export const makeAskWithin = (models: Models["Type"]) => {
     model: Model,
     request: ModelRequest,
     overflow?: { readonly error: ModelError; readonly count: number },
-  ): Effect.Effect<Effect.Effect.Success<ReturnType<Model["complete"]>>, ModelError | StoreError> => {
+  ): Effect.Effect<ModelReply, ModelError | StoreError> => {
     const { conversation, budget, emit } = asking
     const fixedChars = request.system.length + charsOfTools(request.tools)
     const tokens = tokensIn(conversation, fixedChars)
@@ -73,17 +81,15 @@ export const makeAskWithin = (models: Models["Type"]) => {
       (error) => ask(asking, model, request, { error, count: count + 1 }),
     )
     if (!overflow && tokens - fixed < compactAt * (window - fixed)) return send
-    if (fixed > 0.9 * window) {
-      const advice = "Serve the model with a larger window, or give it fewer tools or instructions."
-      return tooLarge(model, "The system prompt and the tools take", fixed, advice)
-    }
+    if (fixed > 0.9 * window) return tooLarge(model, "The system prompt and the tools take", fixed, needsMoreRoom)
 
     // After a refusal the estimate is known to be low, so the history must shrink whatever it says.
     const roomChars = Math.min(overflow ? conversation.chars : Infinity, (window - fixed) / density)
     const tell = (text: string) => emit({ type: "notice", text })
     return Effect.flatMap(compact({ conversation, roomChars, budget, tell }), (isShorter) => {
       const left = tokensIn(conversation, fixedChars)
-      if (left >= window) return tooLarge(model, "This request takes", left, "Send less at once.")
+      const advice = conversation.chars > fixedChars ? "Send less at once." : needsMoreRoom
+      if (left >= window) return tooLarge(model, "This request takes", left, advice)
       return overflow && !isShorter ? overflow.error : send
     })
   }

@@ -12,13 +12,15 @@ const history: Array<string> = []
 const readLine = (prompt: string): Effect.Effect<string | undefined> =>
   Effect.async((resume) => {
     const lines = createInterface({ input: process.stdin, output: process.stderr, history })
-    const finish = (result: Effect.Effect<string | undefined>) => {
-      lines.removeAllListeners("close").close()
-      resume(result)
-    }
-    lines.on("close", () => finish(Effect.succeed(undefined))).on("SIGINT", () => process.emit("SIGINT", "SIGINT"))
-    lines.question(prompt, (line) => finish(Effect.succeed(line)))
-    return Effect.sync(() => lines.removeAllListeners("close").close())
+    const onEnd = () => resume(Effect.succeed(undefined))
+    // The interface's own listeners must stay: they are what takes it off the terminal.
+    const close = () => lines.off("close", onEnd).close()
+    lines.on("close", onEnd).on("SIGINT", () => process.emit("SIGINT", "SIGINT"))
+    lines.question(prompt, (line) => {
+      close()
+      resume(Effect.succeed(line))
+    })
+    return Effect.sync(close)
   })
 
 /** With no output stream, the terminal shows nothing of what is typed. */

@@ -103,6 +103,16 @@ describe("a history that outgrows the window", () => {
     return Effect.map(Effect.provide(Agent.run(task), layer), () => expect(requests.findIndex(isSummary)).toBe(4))
   })
 
+  it.effect("does not count thinking that filled the window as history", () => {
+    const { layer } = scripted(
+      [{ text: "Hm", stop: "length", usage: { inputTokens: 200, outputTokens: 8000 } }, "Fine."],
+      {},
+      small,
+    )
+    const turns = Effect.andThen(Agent.run("Think.", { session: "s" }), Agent.run("Go on.", { session: "s" }))
+    return Effect.map(Effect.provide(turns, layer), ({ text }) => expect(text).toBe("Fine."))
+  })
+
   it.effect("refuses a message that cannot fit, and goes on afterwards", () => {
     const { layer, requests } = scripted(["Notes.", "Fine."], {}, small)
     return Effect.gen(function* () {

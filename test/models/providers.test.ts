@@ -250,8 +250,14 @@ it("uses a stored key, and its replacement from the next turn on", async () => {
   const model = await modelServer(["One.", "Two."])
   const providers = { own: { base_url: model.baseUrl, api_key_env: "OWN_KEY" } }
   const turns = Effect.forEach(["the-first-key", "the-second-key"], (key) =>
-    Effect.andThen(Effect.flatMap(Secrets, (secrets) => secrets.set("OWN_KEY", Redacted.make(key))), Agent.run("Go.")),
+    Effect.andThen(
+      Effect.flatMap(Secrets, (secrets) => secrets.set("OWN_KEY", Redacted.make(key))),
+      Agent.run("Go."),
+    ),
   )
   await Effect.runPromise(Effect.provide(turns, Chela.runtime(withModels({ providers, main: "own/main" }))))
-  expect(model.requests.map(({ headers }) => headers.authorization)).toEqual(["Bearer the-first-key", "Bearer the-second-key"])
+  expect(model.requests.map(({ headers }) => headers.authorization)).toEqual([
+    "Bearer the-first-key",
+    "Bearer the-second-key",
+  ])
 })
