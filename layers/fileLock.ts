@@ -20,3 +20,12 @@ export const exclusively = <A>(path: string, action: () => A): A => {
     lock.close()
   }
 }
+
+export const isLocked = (path: string): boolean => {
+  try {
+    lockFile(path, { timeout: 0, fileMustExist: true }).close()
+    return false
+  } catch (error) {
+    return error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY"
+  }
+}

@@ -68,8 +68,8 @@ export type Letter = { readonly key: string } & (
   | { readonly type: "stop" }
 )
 
-/** One session's own spending, that of all which its budget pays for, or today's in the whole home. */
-export type SpentBy = { readonly session: string } | { readonly account: string } | "today"
+/** One session's own spending, that of all which its budget pays for, or a calendar day's in the whole home. */
+export type SpentBy = { readonly session: string } | { readonly account: string } | { readonly dayAt: number } | "today"
 
 export interface SessionHeader {
   readonly id: string

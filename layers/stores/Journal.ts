@@ -78,6 +78,7 @@ const make = Effect.gen(function* () {
   const isHeld = ({ holder }: SessionRow) => holder !== null && presence.isAlive(holder)
   const spentWhere = (by: SpentBy): Statement => {
     if (by === "today") return ["day = ?", [dayOf(now())]]
+    if ("dayAt" in by) return ["day = ?", [dayOf(by.dayAt)]]
     if ("session" in by) return ["session = ?", [by.session]]
     return ["session = ? OR (account = ? AND account <> session)", [by.account, by.account]]
   }

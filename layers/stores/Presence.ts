@@ -1,4 +1,3 @@
-import Sqlite from "better-sqlite3"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -6,7 +5,7 @@ import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { newId } from "../../services/Id.ts"
 import { StoreError } from "../../services/StoreError.ts"
-import { lockFile } from "../fileLock.ts"
+import { isLocked, lockFile } from "../fileLock.ts"
 import { Home } from "../Home.ts"
 
 /** Tells which of the runtimes that share a home are still alive. */
@@ -17,15 +16,6 @@ export class Presence extends Context.Tag("chela/Presence")<
 
 /** A younger file may belong to a runtime that has yet to lock it. */
 const staleAfterMs = 60_000
-
-const isLocked = (path: string) => {
-  try {
-    lockFile(path, { timeout: 0, fileMustExist: true }).close()
-    return false
-  } catch (error) {
-    return error instanceof Sqlite.SqliteError && error.code === "SQLITE_BUSY"
-  }
-}
 
 const sweep = (folder: string) => {
   for (const name of readdirSync(folder)) {

@@ -25,9 +25,12 @@ const forgetBelongings = Effect.fnUntraced(function* (id: string) {
 /** The model starts afresh under the same id. The journal keeps what was said. */
 export const resetSession = (id: string) => Effect.asVoid(Effect.andThen(tend(id, "reset"), forgetBelongings(id)))
 
+/** Lets another process open a session that has no turn here. */
+export const releaseSession = (id: string) => tend(id, "unload")
+
 const erase = (id: string) =>
   Effect.andThen(
-    tend(id, "unload"),
+    releaseSession(id),
     Effect.flatMap(Journal, (journal) => journal.remove(id)),
   )
 

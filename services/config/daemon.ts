@@ -1,0 +1,19 @@
+import * as Schema from "effect/Schema"
+import { optionalSetting, section, setting } from "./Section.ts"
+
+export const daemonConfig = section("daemon", () =>
+  Schema.Struct({
+    host: setting(Schema.NonEmptyString, "127.0.0.1", "The address that the gateway listens on."),
+    port: setting(Schema.Int.pipe(Schema.between(0, 65_535)), 7421, "Its port. 0 takes any free one."),
+    allowed_hosts: setting(
+      Schema.Array(Schema.NonEmptyString),
+      [],
+      "Names besides loopback's by which the gateway may be reached, such as a proxy's.",
+    ),
+    drain_secs: setting(Schema.NonNegative, 30, "How long a stop waits for running turns."),
+    otlp_endpoint: optionalSetting(
+      Schema.String.pipe(Schema.pattern(/^https?:\/\/\S+$/, { message: () => "must be an http or https URL" })),
+      "Where traces go by OTLP over HTTP, such as `http://localhost:4318/v1/traces`.",
+    ),
+  }),
+)

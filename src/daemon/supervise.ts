@@ -1,0 +1,41 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Schedule from "effect/Schedule"
+import * as Scope from "effect/Scope"
+import { isPaused } from "../../layers/backup/paused.ts"
+import { Redactor } from "../../services/Redactor.ts"
+import { describeCause } from "../tool/describeCause.ts"
+import { Daemon, type Health, type Resident } from "./Daemon.ts"
+
+const backoff = Schedule.exponential("1 second").pipe(
+  Schedule.union(Schedule.spaced("1 minute")),
+  Schedule.resetAfter("10 minutes"),
+)
+
+/** Keeps a resident running until the daemon begins to stop. */
+export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, run }: Resident) {
+  const { home, health, stopping, scope } = yield* Daemon
+  const { redact } = yield* Redactor
+  const report = ({ state, detail }: Health) => void health.set(name, { state, detail: detail && redact(detail) })
+
+  const attempt = Effect.gen(function* () {
+    while (actsAlone && isPaused(home)) {
+      report({ state: "paused", detail: 'The home was restored. Run "chela backup resume".' })
+      yield* Effect.sleep("2 seconds")
+    }
+    report({ state: "ok" })
+    const own = yield* Scope.fork(scope, scope.strategy)
+    yield* Effect.catchAllCause(Scope.extend(run(report), own), (cause) => {
+      const detail = describeCause(Cause.squash(cause))
+      report({ state: "failing", detail })
+      return Effect.logError(`${name} failed, and starts again: ${detail}`).pipe(
+        Effect.andThen(Scope.close(own, Exit.failCause(cause))),
+        Effect.andThen(Effect.fail(detail)),
+      )
+    })
+  })
+
+  report({ state: "starting" })
+  yield* attempt.pipe(Effect.retry(backoff), Effect.raceFirst(stopping.await), Effect.forkIn(scope))
+})

@@ -1,0 +1,36 @@
+import * as HttpApiSchema from "@effect/platform/HttpApiSchema"
+import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequest"
+import type { HttpServerRequest } from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+
+const heartbeatMs = 20_000
+const maxUnreadBytes = 64 * 2 ** 20
+
+export const EventStream = HttpApiSchema.Text({ contentType: "text/event-stream" }).annotations({
+  description: "Server-sent events. The data of each is one JSON object with a `type`.",
+})
+
+export type Send = (event: { readonly type: string }) => void
+
+/** Answers with server-sent events until `produce` ends. It is interrupted if the client goes away. */
+export const streamEvents = <R>(request: HttpServerRequest, produce: (send: Send) => Effect.Effect<unknown, never, R | Scope.Scope>) =>
+  Effect.gen(function* () {
+    // Events go straight to the socket: a `Stream` would cost more than the token that each carries.
+    const response = NodeHttpServerRequest.toServerResponse(request)
+    const write = (text: string) => {
+      if (response.writableLength > maxUnreadBytes) response.destroy()
+      else if (!response.writableEnded) response.write(text)
+    }
+    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" })
+    const heartbeat = setInterval(() => write(":\n\n"), heartbeatMs)
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        clearInterval(heartbeat)
+        response.end()
+      }),
+    )
+    yield* Effect.interruptible(produce((event) => write(`data: ${JSON.stringify(event)}\n\n`)))
+    return HttpServerResponse.empty({ status: 200 })
+  }).pipe(Effect.scoped)

@@ -1,0 +1,17 @@
+import * as Approvals from "./parts/approvals.ts"
+import * as Sessions from "./parts/sessions.ts"
+import * as Status from "./parts/status.ts"
+import * as Turns from "./parts/turns.ts"
+
+/**
+ * All that the gateway serves. A part is a module that exports:
+ * - `routes`: the layer of its handlers, from `HttpApiBuilder.group`, or from `HttpApiBuilder.Router.use` for plain routes;
+ * - `group`, if it has typed endpoints for the OpenAPI document;
+ * - `open`, if some paths need no token because they hold nothing private or check a credential of their own.
+ */
+export const parts = [
+  Status,
+  Turns,
+  Sessions,
+  Approvals,
+] as const

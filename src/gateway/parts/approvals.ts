@@ -1,0 +1,55 @@
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
+import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Agent } from "../../../services/Agent.ts"
+import { Principal } from "../../../services/Principal.ts"
+import { Sessions } from "../../../services/Sessions.ts"
+import { apiOf, asStored, ById, orProblem, Problem } from "../part.ts"
+
+const Scope = Schema.Literal("once", "chat", "folder", "repository", "anywhere")
+
+const Parked = Schema.Struct({
+  id: Schema.String,
+  sessionId: Schema.String,
+  callId: Schema.String,
+  ...Principal.pick("owner", "audience").fields,
+  tool: Schema.String,
+  input: Schema.Unknown,
+  reason: Schema.String,
+  scopes: Schema.Array(Scope),
+  parkedAt: Schema.Number,
+}).annotations({ identifier: "ParkedCall" })
+
+const Verdict = Schema.Struct({
+  answer: Schema.Literal("approve", "deny"),
+  scope: Schema.optionalWith(Scope, { default: () => "once" }),
+  by: Schema.optionalWith(Schema.NonEmptyString, { default: () => "operator" }),
+})
+
+const Tool = Schema.Struct({
+  spec: asStored("The name, description, parameters, tier, needs and traits."),
+  status: Schema.Literal("blocked", "disabled", "installed", "missing", "enabled"),
+  reason: Schema.optional(Schema.String),
+})
+
+export const group = HttpApiGroup.make("approvals")
+  .add(HttpApiEndpoint.get("list", "/approvals").addSuccess(Schema.Array(Parked)))
+  .add(HttpApiEndpoint.post("answer", "/approvals/:id").setPath(ById).setPayload(Verdict).addSuccess(Parked))
+  .add(
+    HttpApiEndpoint.get("tools", "/tools")
+      .setUrlParams(Schema.Struct({ audience: Schema.optional(Principal.fields.audience), ...Principal.pick("catalog", "agent", "workspace").fields }))
+      .addSuccess(Schema.Array(Tool)),
+  )
+  .addError(Problem)
+  .prefix("/api")
+
+export const routes = HttpApiBuilder.group(apiOf(group), "approvals", (handlers) =>
+  Effect.map(Sessions, (sessions) =>
+    handlers
+      .handle("list", () => orProblem(sessions.parked()))
+      .handle("answer", ({ path, payload }) => orProblem(sessions.answer(path.id, { ...payload, isOperator: true })))
+      .handle("tools", ({ urlParams }) => Agent.tools(urlParams)),
+  ),
+)

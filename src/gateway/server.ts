@@ -1,0 +1,90 @@
+import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
+import * as HttpApi from "@effect/platform/HttpApi"
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import type { HttpApiDecodeError } from "@effect/platform/HttpApiError"
+import type * as HttpApp from "@effect/platform/HttpApp"
+import * as HttpServer from "@effect/platform/HttpServer"
+import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import * as OpenApi from "@effect/platform/OpenApi"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import { createServer } from "node:http"
+import { DaemonError } from "../../layers/daemon/claim.ts"
+import { version } from "../../layers/version.ts"
+import { daemonConfig } from "../../services/config/daemon.ts"
+import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
+import { Daemon } from "../daemon/Daemon.ts"
+import { type Refusal, refusalOf } from "./guard.ts"
+import { parts } from "./parts.ts"
+
+const maxBodyBytes = 64 * 2 ** 20
+
+type Group = Extract<(typeof parts)[number], { readonly group: unknown }>["group"]
+
+const api = parts
+  .reduce<HttpApi.HttpApi<"chela", Group, HttpApiDecodeError>>(
+    (sofar, part) => ("group" in part ? sofar.add(part.group) : sofar),
+    HttpApi.make("chela"),
+  )
+  .annotateContext(
+    OpenApi.annotations({
+      title: "Chela",
+      version,
+      transform: (document) => ({
+        ...document,
+        security: [{ token: [] }],
+        components: { ...document["components"], securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+      }),
+    }),
+  )
+
+const openApi = HttpApiBuilder.Router.use((router) =>
+  router.get(
+    "/openapi.json",
+    Effect.sync(() => HttpServerResponse.unsafeJson(OpenApi.fromApi(api))),
+  ),
+)
+
+/** As a tuple, since only then do the layers' types add up. */
+const routesOf = <Parts extends ReadonlyArray<{ readonly routes: unknown }>>(list: Parts) =>
+  list.map(({ routes }) => routes) as { [K in keyof Parts]: Parts[K]["routes"] }
+
+const open = parts.flatMap((part: { readonly routes: unknown; readonly open?: ReadonlyArray<RegExp> }) => part.open ?? [])
+const tooLarge: Refusal = { status: 413, _tag: "Invalid", message: `A request has at most ${maxBodyBytes} bytes.` }
+const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host)
+
+/** Serves the gateway until the scope closes, and gives its URL. */
+export const listen = Effect.fnUntraced(function* (host: string, port: number) {
+  const { token } = yield* Daemon
+  const config = yield* ConfigGeneration
+  const reachedAt = bracketed(host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host)
+
+  const guarded = (app: HttpApp.Default) =>
+    Effect.gen(function* () {
+      const { url, headers } = yield* HttpServerRequest.HttpServerRequest
+      const hosts = [reachedAt, ...daemonConfig.of(yield* config.current()).allowed_hosts]
+      const refusal =
+        refusalOf({ token, hosts, open }, url, headers) ?? (Number(headers["content-length"]) > maxBodyBytes && tooLarge)
+      if (!refusal) return yield* HttpServerRequest.withMaxBodySize(app, Option.some(maxBodyBytes))
+      const { status, ...body } = refusal
+      return HttpServerResponse.unsafeJson(body, { status, headers: { connection: "close" } })
+    })
+
+  const server = createServer()
+  const context = yield* HttpApiBuilder.serve(guarded).pipe(
+    Layer.provide(HttpApiBuilder.api(api)),
+    Layer.provide(Layer.mergeAll(openApi, ...routesOf(parts))),
+    Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port })),
+    Layer.build,
+    Effect.mapError(({ cause }) => new DaemonError({
+      message: `The gateway cannot listen on ${host}:${port}. Set daemon.port or daemon.host. ${String(cause)}`,
+    })),
+  )
+  // A stream that a client holds open would keep the server from closing.
+  yield* Effect.addFinalizer(() => Effect.sync(() => void setTimeout(() => server.closeAllConnections(), 200)))
+  const { address } = Context.get(context, HttpServer.HttpServer)
+  return `http://${reachedAt}:${address._tag === "TcpAddress" ? address.port : port}`
+})
