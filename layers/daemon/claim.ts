@@ -43,7 +43,10 @@ export const gatewayToken = (home: string): Effect.Effect<string, DaemonError> =
   }).pipe(
     Effect.filterOrFail(
       (token) => token.length >= shortestToken && /^[!-~]+$/.test(token),
-      () => new DaemonError({ message: `${path} must hold ${shortestToken} or more ASCII characters. Delete it to get a new token.` }),
+      () =>
+        new DaemonError({
+          message: `${path} must hold ${shortestToken} or more ASCII characters. Delete it to get a new token.`,
+        }),
     ),
   )
 }

@@ -45,7 +45,8 @@ const chargesOf = ({ header: { id }, events }: Kept, by: SpentBy) =>
   events
     .filter((event) => event.type === "assistant" || event.type === "spent")
     .filter(
-      ({ account }) => by === "today" || "dayAt" in by || ("session" in by ? id === by.session : [id, account].includes(by.account)),
+      ({ account }) =>
+        by === "today" || "dayAt" in by || ("session" in by ? id === by.session : [id, account].includes(by.account)),
     )
 
 const inUse = (id: string) => new SessionError({ reason: "owned", message: `Session ${id} is in use.` })

@@ -38,9 +38,12 @@ export const watchTurns = Effect.gen(function* () {
     if (!FiberMap.unsafeHas(busy, id)) track(id, Effect.ignore(sessions.settled(id)))
   }
   /** Those that wait for a person, or for a child that does, lose nothing by a stop. */
-  const working = Effect.map(Effect.orElseSucceed(sessions.parked(), () => []), (calls) => {
-    const waiting = new Set(calls.flatMap((call) => [call.sessionId, call.principal.chat]))
-    return [...busy].filter(([id]) => !waiting.has(id)).length
-  })
+  const working = Effect.map(
+    Effect.orElseSucceed(sessions.parked(), () => []),
+    (calls) => {
+      const waiting = new Set(calls.flatMap((call) => [call.sessionId, call.principal.chat]))
+      return [...busy].filter(([id]) => !waiting.has(id)).length
+    },
+  )
   return { observe, working }
 })

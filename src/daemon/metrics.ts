@@ -34,7 +34,10 @@ const family = (name: string, type: string, help: string, series: Iterable<reado
 /** In Prometheus's text format. */
 export const exposition = (health: ReadonlyMap<string, Health>, parked: number): string => {
   const { user, system } = process.cpuUsage()
-  const failing = Array.from(health, ([name, { state }]) => [`{name=${JSON.stringify(name)}}`, Number(state === "failing")] as const)
+  const failing = Array.from(
+    health,
+    ([name, { state }]) => [`{name=${JSON.stringify(name)}}`, Number(state === "failing")] as const,
+  )
   return [
     ...Object.entries(counted).map(([name, help]) => family(name, "counter", help, totals.get(name) ?? [])),
     family("chela_approvals_waiting", "gauge", "Calls that wait for approval.", [["", parked]]),

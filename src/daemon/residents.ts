@@ -2,6 +2,4 @@ import type { Resident } from "./Daemon.ts"
 import { recovery } from "./recovery.ts"
 
 /** What only the daemon runs. A resident imports anything heavy itself, once it finds that it is configured. */
-export const residents: ReadonlyArray<Resident> = [
-  recovery,
-]
+export const residents: ReadonlyArray<Resident> = [recovery]

@@ -15,7 +15,10 @@ export const EventStream = HttpApiSchema.Text({ contentType: "text/event-stream"
 export type Send = (event: { readonly type: string }) => void
 
 /** Answers with server-sent events until `produce` ends. It is interrupted if the client goes away. */
-export const streamEvents = <R>(request: HttpServerRequest, produce: (send: Send) => Effect.Effect<unknown, never, R | Scope.Scope>) =>
+export const streamEvents = <R>(
+  request: HttpServerRequest,
+  produce: (send: Send) => Effect.Effect<unknown, never, R | Scope.Scope>,
+) =>
   Effect.gen(function* () {
     // Events go straight to the socket: a `Stream` would cost more than the token that each carries.
     const response = NodeHttpServerRequest.toServerResponse(request)

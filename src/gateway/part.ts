@@ -6,7 +6,9 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 
 const problem = <const Tag extends string>(tag: Tag, status: number) =>
-  Schema.TaggedStruct(tag, { message: Schema.String }).annotations(HttpApiSchema.annotations({ identifier: tag, status }))
+  Schema.TaggedStruct(tag, { message: Schema.String }).annotations(
+    HttpApiSchema.annotations({ identifier: tag, status }),
+  )
 
 export const Invalid = problem("Invalid", 400)
 export const Forbidden = problem("Forbidden", 403)

@@ -9,9 +9,4 @@ import * as Turns from "./parts/turns.ts"
  * - `group`, if it has typed endpoints for the OpenAPI document;
  * - `open`, if some paths need no token because they hold nothing private or check a credential of their own.
  */
-export const parts = [
-  Status,
-  Turns,
-  Sessions,
-  Approvals,
-] as const
+export const parts = [Status, Turns, Sessions, Approvals] as const

@@ -52,7 +52,9 @@ const openApi = HttpApiBuilder.Router.use((router) =>
 const routesOf = <Parts extends ReadonlyArray<{ readonly routes: unknown }>>(list: Parts) =>
   list.map(({ routes }) => routes) as { [K in keyof Parts]: Parts[K]["routes"] }
 
-const open = parts.flatMap((part: { readonly routes: unknown; readonly open?: ReadonlyArray<RegExp> }) => part.open ?? [])
+const open = parts.flatMap(
+  (part: { readonly routes: unknown; readonly open?: ReadonlyArray<RegExp> }) => part.open ?? [],
+)
 const tooLarge: Refusal = { status: 413, _tag: "Invalid", message: `A request has at most ${maxBodyBytes} bytes.` }
 const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host)
 
@@ -67,7 +69,8 @@ export const listen = Effect.fnUntraced(function* (host: string, port: number) {
       const { url, headers } = yield* HttpServerRequest.HttpServerRequest
       const hosts = [reachedAt, ...daemonConfig.of(yield* config.current()).allowed_hosts]
       const refusal =
-        refusalOf({ token, hosts, open }, url, headers) ?? (Number(headers["content-length"]) > maxBodyBytes && tooLarge)
+        refusalOf({ token, hosts, open }, url, headers) ??
+        (Number(headers["content-length"]) > maxBodyBytes && tooLarge)
       if (!refusal) return yield* HttpServerRequest.withMaxBodySize(app, Option.some(maxBodyBytes))
       const { status, ...body } = refusal
       return HttpServerResponse.unsafeJson(body, { status, headers: { connection: "close" } })
@@ -79,9 +82,12 @@ export const listen = Effect.fnUntraced(function* (host: string, port: number) {
     Layer.provide(Layer.mergeAll(openApi, ...routesOf(parts))),
     Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port })),
     Layer.build,
-    Effect.mapError(({ cause }) => new DaemonError({
-      message: `The gateway cannot listen on ${host}:${port}. Set daemon.port or daemon.host. ${String(cause)}`,
-    })),
+    Effect.mapError(
+      ({ cause }) =>
+        new DaemonError({
+          message: `The gateway cannot listen on ${host}:${port}. Set daemon.port or daemon.host. ${String(cause)}`,
+        }),
+    ),
   )
   // A stream that a client holds open would keep the server from closing.
   yield* Effect.addFinalizer(() => Effect.sync(() => void setTimeout(() => server.closeAllConnections(), 200)))

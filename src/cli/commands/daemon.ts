@@ -24,7 +24,10 @@ const runCommand = () => ["--max-semi-space-size=4", process.argv[1] ?? "", "dae
 
 const port = maybe(
   Options.integer("port").pipe(
-    Options.filterMap((value) => Option.liftPredicate(value, () => value >= 0 && value < 65_536), "--port must be 0 to 65535."),
+    Options.filterMap(
+      (value) => Option.liftPredicate(value, () => value >= 0 && value < 65_536),
+      "--port must be 0 to 65535.",
+    ),
   ),
   "Instead of daemon.port. 0 takes any free one.",
 )
@@ -76,7 +79,8 @@ const stop = command(
     if (!daemon) return note("No daemon is running.")
     yield* call(daemon, "POST", "/api/stop")
     yield* waitUntil(() => !isDaemonRunning(home), yield* Effect.orElseSucceed(stopSecs, () => 60))
-    if (isDaemonRunning(home)) return yield* new Failed({ message: `The daemon, process ${daemon.pid}, has not stopped.` })
+    if (isDaemonRunning(home))
+      return yield* new Failed({ message: `The daemon, process ${daemon.pid}, has not stopped.` })
     note("The daemon has stopped.")
   }),
 )
@@ -87,7 +91,11 @@ const status = command(
   Effect.fnUntraced(function* (flags) {
     const daemon = findDaemon(homeDirectory())
     if (!daemon) {
-      yield* report(flags.json, { state: "stopped" }, () => 'No daemon is running. Start one with "chela daemon start".')
+      yield* report(
+        flags.json,
+        { state: "stopped" },
+        () => 'No daemon is running. Start one with "chela daemon start".',
+      )
       return yield* new Failed({ message: "" })
     }
     const found = yield* call<Status>(daemon, "GET", "/api/health")

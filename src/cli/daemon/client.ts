@@ -34,15 +34,27 @@ const open = Effect.fnUntraced(function* ({ url, token }: Gateway, method: strin
   })
   if ((response.statusCode ?? 500) < 400) return response
   const problem = yield* read<{ readonly message?: string } | null>(response)
-  return yield* new GatewayError({ reason: "refused", message: problem?.message ?? `The daemon answered ${response.statusCode}.` })
+  return yield* new GatewayError({
+    reason: "refused",
+    message: problem?.message ?? `The daemon answered ${response.statusCode}.`,
+  })
 })
 
 /** `A` is the caller's word for what the endpoint gives. */
-export const call = <A>(gateway: Gateway, method: string, path: string, body?: object): Effect.Effect<A, GatewayError> =>
-  Effect.scoped(Effect.flatMap(open(gateway, method, path, body), read<A>))
+export const call = <A>(
+  gateway: Gateway,
+  method: string,
+  path: string,
+  body?: object,
+): Effect.Effect<A, GatewayError> => Effect.scoped(Effect.flatMap(open(gateway, method, path, body), read<A>))
 
 /** Passes on each event of a stream, until the daemon ends it. */
-export const follow = <Event>(gateway: Gateway, path: string, body: object | undefined, onEvent: (event: Event) => void) =>
+export const follow = <Event>(
+  gateway: Gateway,
+  path: string,
+  body: object | undefined,
+  onEvent: (event: Event) => void,
+) =>
   Effect.flatMap(open(gateway, body ? "POST" : "GET", path, body), (response) =>
     Effect.async<void, GatewayError>((resume) => {
       const parser = createParser({ onEvent: ({ data }) => onEvent(JSON.parse(data)) })

@@ -20,7 +20,9 @@ Description=Chela daemon
 
 [Service]
 ExecStart=${command.map((word) => quoted(word).replaceAll("$", "$$$$")).join(" ")}
-${Object.entries(environment).map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`).join("\n")}
+${Object.entries(environment)
+  .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
+  .join("\n")}
 Restart=on-failure
 RestartSec=5
 KillMode=mixed
@@ -38,7 +40,9 @@ const launchd = ({ command, environment, log, stopSecs }: Launch) => `<?xml vers
   <key>Label</key>${string(label)}
   <key>ProgramArguments</key><array>${command.map(string).join("")}</array>
   <key>EnvironmentVariables</key>
-  <dict>${Object.entries(environment).map(([name, value]) => `<key>${name}</key>${string(value)}`).join("")}</dict>
+  <dict>${Object.entries(environment)
+    .map(([name, value]) => `<key>${name}</key>${string(value)}`)
+    .join("")}</dict>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <key>ExitTimeOut</key><integer>${stopSecs}</integer>

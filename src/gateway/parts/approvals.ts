@@ -39,7 +39,12 @@ export const group = HttpApiGroup.make("approvals")
   .add(HttpApiEndpoint.post("answer", "/approvals/:id").setPath(ById).setPayload(Verdict).addSuccess(Parked))
   .add(
     HttpApiEndpoint.get("tools", "/tools")
-      .setUrlParams(Schema.Struct({ audience: Schema.optional(Principal.fields.audience), ...Principal.pick("catalog", "agent", "workspace").fields }))
+      .setUrlParams(
+        Schema.Struct({
+          audience: Schema.optional(Principal.fields.audience),
+          ...Principal.pick("catalog", "agent", "workspace").fields,
+        }),
+      )
       .addSuccess(Schema.Array(Tool)),
   )
   .addError(Problem)

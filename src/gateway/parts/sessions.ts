@@ -62,7 +62,10 @@ export const group = HttpApiGroup.make("sessions")
 /** The last so many days of the host's calendar, the oldest first. */
 const noons = (days: number) => {
   const today = new Date()
-  return Array.from({ length: days }, (_, i) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - days + 1 + i, 12))
+  return Array.from(
+    { length: days },
+    (_, i) => new Date(today.getFullYear(), today.getMonth(), today.getDate() - days + 1 + i, 12),
+  )
 }
 
 export const routes = HttpApiBuilder.group(apiOf(group), "sessions", (handlers) =>
@@ -73,14 +76,23 @@ export const routes = HttpApiBuilder.group(apiOf(group), "sessions", (handlers) 
       )
     const show = Effect.fnUntraced(function* (id: string) {
       const summary = yield* existing(id)
-      return { ...summary, spent: yield* journal.spent({ session: id }), withSubagents: yield* journal.spent({ account: id }) }
+      return {
+        ...summary,
+        spent: yield* journal.spent({ session: id }),
+        withSubagents: yield* journal.spent({ account: id }),
+      }
     })
     const spentOn = (noon: Date) =>
-      Effect.map(journal.spent({ dayAt: noon.getTime() }), (spent) => ({ day: noon.toLocaleDateString("sv"), ...spent }))
+      Effect.map(journal.spent({ dayAt: noon.getTime() }), (spent) => ({
+        day: noon.toLocaleDateString("sv"),
+        ...spent,
+      }))
     return handlers
       .handle("list", ({ urlParams }) => orProblem(journal.list(urlParams)))
       .handle("show", ({ path }) => orProblem(show(path.id)))
-      .handle("events", ({ path: { id }, urlParams }) => orProblem(Effect.andThen(existing(id), journal.events(id, urlParams.last))))
+      .handle("events", ({ path: { id }, urlParams }) =>
+        orProblem(Effect.andThen(existing(id), journal.events(id, urlParams.last))),
+      )
       .handle("receipts", ({ path }) => orProblem(journal.receipts(path.id)))
       .handle("reset", ({ path }) => orProblem(resetSession(path.id)))
       .handle("release", ({ path }) => orProblem(releaseSession(path.id)))

@@ -23,7 +23,11 @@ export type Status = typeof Status.Type
 export const group = HttpApiGroup.make("status")
   .add(HttpApiEndpoint.get("health", "/api/health").addSuccess(Status))
   .add(HttpApiEndpoint.post("stop", "/api/stop"))
-  .add(HttpApiEndpoint.get("metrics", "/metrics").addSuccess(HttpApiSchema.Text({ contentType: "text/plain; version=0.0.4" })))
+  .add(
+    HttpApiEndpoint.get("metrics", "/metrics").addSuccess(
+      HttpApiSchema.Text({ contentType: "text/plain; version=0.0.4" }),
+    ),
+  )
   .addError(Problem)
 
 const statusOf = ({ health, startedAt, isStopping }: Daemon["Type"]): Status => ({
@@ -40,6 +44,8 @@ export const routes = HttpApiBuilder.group(apiOf(group), "status", (handlers) =>
     handlers
       .handle("health", () => Effect.sync(() => statusOf(daemon)))
       .handle("stop", () => Effect.sync(daemon.stop))
-      .handle("metrics", () => orProblem(Effect.map(sessions.parked(), ({ length }) => exposition(daemon.health, length)))),
+      .handle("metrics", () =>
+        orProblem(Effect.map(sessions.parked(), ({ length }) => exposition(daemon.health, length))),
+      ),
   ),
 )

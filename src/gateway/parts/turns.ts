@@ -25,7 +25,9 @@ const Prompt = Schema.Struct({
   ...Principal.pick("agent", "plane", "catalog", "onlyTools", "searchPath").fields,
   owner: Schema.optional(Principal.fields.owner),
   audience: Schema.optional(Principal.fields.audience),
-  workspace: Schema.optional(Schema.String.pipe(Schema.filter((path) => isAbsolute(path) || "must be an absolute path"))),
+  workspace: Schema.optional(
+    Schema.String.pipe(Schema.filter((path) => isAbsolute(path) || "must be an absolute path")),
+  ),
   approvals: Schema.optional(Schema.Literal("ask", "unattended")),
   detached: Schema.optional(Schema.Boolean).annotations({ description: "The turn goes on if the client goes away." }),
 }).annotations({ identifier: "Prompt", parseOptions: { onExcessProperty: "error" } })
