@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
+import type * as Either from "effect/Either"
 import type { ModelChoice } from "./Models.ts"
-import type { SopFolder, SopRun, StepResult } from "./Sop.ts"
+import type { SopError, SopFolder, SopRun, StepResult } from "./Sop.ts"
 import type { Result } from "./SopStore.ts"
 
 export interface SopStart {
@@ -10,6 +11,19 @@ export interface SopStart {
   readonly worker: SopRun["worker"]
   /** Default: the calling conversation's model. */
   readonly choice?: ModelChoice | undefined
+}
+
+/** Something that happened, as its source names it. `watched` is the trigger's own `path`. */
+export type SopEvent = { readonly payload?: string | undefined } & (
+  | { readonly type: "cron"; readonly expression: string }
+  | { readonly type: "webhook"; readonly path: string }
+  | { readonly type: "channel"; readonly channel: string; readonly alias?: string | undefined }
+  | { readonly type: "filesystem"; readonly watched: string; readonly change: string }
+)
+
+export interface Fired {
+  readonly name: string
+  readonly outcome: Either.Either<SopRun, SopError>
 }
 
 export interface SopApproval {
@@ -28,6 +42,8 @@ export class SopEngine extends Context.Tag("chela/SopEngine")<
   {
     readonly library: () => Result<ReadonlyArray<SopFolder>>
     readonly start: (start: SopStart) => Result<SopRun>
+    /** Starts each procedure with a trigger that matches. One that is refused does not hold up the others. */
+    readonly fire: (event: SopEvent) => Result<ReadonlyArray<Fired>>
     /** Reports the step that the caller was given. */
     readonly advance: (id: string, status: StepResult["status"], output: string) => Result<SopRun>
     readonly approve: (id: string, approval: SopApproval) => Result<SopRun>

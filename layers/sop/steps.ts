@@ -47,6 +47,8 @@ export const parseSteps = (markdown: string) => {
       if (isInSteps) addText(line.trimEnd())
     } else if (/^##?\s/.test(text) && indent < 2) {
       isInSteps = /^##\s+steps\s*:?$/i.test(text)
+    } else if (isInSteps && !item && steps.length === 0) {
+      if (text !== "") warnings.push(`${place}: this comes before the first step, and is not used.`)
     } else if (isInSteps && item) {
       margin = Math.min(margin, indent)
       const [, written, rest = ""] = item

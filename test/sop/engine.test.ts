@@ -107,6 +107,30 @@ contract<SopEngine, [SopSeed, object]>(
       }),
     )
 
+    const triggers = `execution_mode = "auto"
+      [[triggers]]\ntype = "channel"\nchannel = "slack"\ncondition = "$.n > 1"
+      [[triggers]]\ntype = "filesystem"\npath = "in"\nevents = ["created"]`
+    test(
+      "starts on an event only when a trigger and its condition match",
+      procedure("1. A\n- kind: checkpoint", triggers),
+      (engine) =>
+        Effect.gen(function* () {
+          const slack = { type: "channel", channel: "slack", alias: "work", payload: '{"n":2}' } as const
+          const file = { type: "filesystem", watched: "in", change: "created" } as const
+          const misses = [
+            { ...slack, payload: '{"n":1}' },
+            { ...slack, channel: "irc" },
+            { ...file, change: "deleted" },
+          ]
+          for (const event of [...misses, { type: "webhook", path: "in" } as const])
+            expect(yield* engine.fire(event)).toEqual([])
+          expect(yield* engine.fire(slack)).toMatchObject([{ name: "p", outcome: { right: { piped: { n: 2 } } } }])
+          expect(yield* engine.fire({ ...file, payload: "x".repeat(9000) })).toMatchObject([
+            { outcome: { _tag: "Left" } },
+          ])
+        }),
+    )
+
     const approval = {
       groups: { g: { members: ["cli:ada", "cli:bob"] } },
       policies: { two: { required_group: "g", quorum: 2 } },

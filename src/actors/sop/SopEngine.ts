@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import { Actors } from "../../../services/Actors.ts"
 import type { Agent } from "../../../services/Agent.ts"
@@ -20,6 +21,7 @@ import { admitted, isOwnedBy } from "./admission.ts"
 import { approved } from "./gates.ts"
 import { ended, enter, finish, type Moment, recorded, valueIn } from "./machine.ts"
 import { Drive, Halt, makeDrive, runBehaviour, SopRunActor } from "./runActor.ts"
+import { isTriggeredBy } from "./triggers.ts"
 import { validated } from "./validate.ts"
 import { makeWork } from "./work.ts"
 
@@ -63,34 +65,46 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
     return yield* store.find(id)
   })
 
+  const start: SopEngine["Type"]["start"] = Effect.fnUntraced(function* ({ name, payload: text, worker, choice }) {
+    const { sop, errors } = (yield* library()).find((each) => each.name === name) ?? {}
+    if (errors === undefined) return yield* refuse(`There is no procedure named "${name}".`)
+    if (!sop || errors.length > 0) return yield* refuse(`${name} cannot run:\n${errors.join("\n")}`)
+    const [caller, moment] = [yield* currentCaller, yield* currentMoment]
+    const most = moment.config.untrusted_payload_max_bytes
+    if (new TextEncoder().encode(text).length > most) return yield* refuse(`A payload is limited to ${most} bytes.`)
+    const payload = text === undefined ? null : valueIn(redact(text))
+    const run: SopRun = {
+      id: newId("sop"),
+      sop,
+      principal: { ...principalOf(caller), approvals: "unattended" },
+      worker,
+      choice: choice ?? choiceOf(caller.notes),
+      account: caller.notes && (setupOf(caller.notes).account ?? caller.log.id),
+      state: "running",
+      step: 1,
+      visit: 0,
+      retries: 0,
+      approvedBy: [],
+      piped: payload,
+      payload,
+      history: [{ at: moment.now, step: 1, event: "started", by: caller.owner }],
+      startedAt: moment.now,
+    }
+    return yield* untilRest(yield* store.add(name, (seen) => admitted(enter(run, 1, moment), seen, moment)))
+  })
+
   return {
     library,
-    start: Effect.fnUntraced(function* ({ name, payload: text, worker, choice }) {
-      const { sop, errors } = (yield* library()).find((each) => each.name === name) ?? {}
-      if (errors === undefined) return yield* refuse(`There is no procedure named "${name}".`)
-      if (!sop || errors.length > 0) return yield* refuse(`${name} cannot run:\n${errors.join("\n")}`)
-      const [caller, moment] = [yield* currentCaller, yield* currentMoment]
-      const most = moment.config.untrusted_payload_max_bytes
-      if (new TextEncoder().encode(text).length > most) return yield* refuse(`A payload is limited to ${most} bytes.`)
-      const payload = text === undefined ? null : valueIn(redact(text))
-      const run: SopRun = {
-        id: newId("sop"),
-        sop,
-        principal: { ...principalOf(caller), approvals: "unattended" },
-        worker,
-        choice: choice ?? choiceOf(caller.notes),
-        account: caller.notes && (setupOf(caller.notes).account ?? caller.log.id),
-        state: "running",
-        step: 1,
-        visit: 0,
-        retries: 0,
-        approvedBy: [],
-        piped: payload,
-        payload,
-        history: [{ at: moment.now, step: 1, event: "started", by: caller.owner }],
-        startedAt: moment.now,
-      }
-      return yield* untilRest(yield* store.add(name, (seen) => admitted(enter(run, 1, moment), seen, moment)))
+    start,
+    fire: Effect.fnUntraced(function* (event) {
+      const triggered = (yield* library()).filter(({ sop }) => sop && isTriggeredBy(sop, event))
+      const outcomeOf = (name: string) =>
+        start({ name, payload: event.payload, worker: "engine" }).pipe(
+          Effect.map(Either.right),
+          Effect.catchTag("SopError", (error) => Effect.succeed(Either.left(error))),
+          Effect.map((outcome) => ({ name, outcome })),
+        )
+      return yield* Effect.forEach(triggered, ({ name }) => outcomeOf(name), { concurrency: "unbounded" })
     }),
     advance: (id, status, output) =>
       changeOwn(id, (run, moment) => {

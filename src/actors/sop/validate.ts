@@ -79,7 +79,7 @@ export const validated = (folders: ReadonlyArray<SopFolder>, config: SopConfig, 
           ...(reached.has(step.number) ? [] : ["nothing leads to it."]),
         ]),
         ...sop.triggers.flatMap(({ type }) =>
-          type === "manual" ? [] : `Its ${type} trigger does not fire: only manual starts do.`,
+          type === "manual" ? [] : `Its ${type} trigger has no built-in source of events.`,
         ),
       ],
     }
