@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Agents, hasChildrenNote, type TurnOutcome } from "../../services/Agents.ts"
 import { Briefing } from "../../services/Briefing.ts"
-import { type Caller, type Notes, withCaller } from "../../services/Caller.ts"
+import { type Caller, withCaller } from "../../services/Caller.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
 import { Models } from "../../services/Models.ts"
@@ -12,15 +12,7 @@ import { SessionEvents } from "../../services/SessionEvents.ts"
 import { costOf, nothingSpent } from "../../services/Spent.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
-import {
-  type AgentEvent,
-  type Answer,
-  choiceOf,
-  setupNote,
-  setupOf,
-  switchedModelNote,
-  type TurnSetup,
-} from "../../services/Turn.ts"
+import { type AgentEvent, type Answer, choiceOf, setupOf, switchedModelNote } from "../../services/Turn.ts"
 import type { Conversation } from "../agent/Conversation.ts"
 import { makePark } from "../agent/parking.ts"
 import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
@@ -28,7 +20,9 @@ import { inlineCharsFor } from "../agent/window.ts"
 import { describeCause } from "../tool/describeCause.ts"
 import { mayContinue } from "./access.ts"
 import { pinPlane } from "./pinPlane.ts"
+import { adopt, headerFor, structuredFor } from "./prompts.ts"
 import type { Prompt } from "./sessionMessages.ts"
+import { wakerOf } from "./waking.ts"
 
 /** A turn that is running or waiting to. One without a prompt is for the mail. */
 export interface Occasion {
@@ -42,38 +36,6 @@ export interface Occasion {
 export type Load = (header?: SessionHeader) => Effect.Effect<Conversation, SessionError | StoreError>
 
 export const cancelled: Ending = { stop: "cancelled", text: "" }
-
-const titleOf = (text: string) => Array.from(text.slice(0, 400).trim().replaceAll(/\s+/g, " ")).slice(0, 80).join("")
-
-const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b)
-
-const adopt = (notes: Notes, setup: TurnSetup) => {
-  const before = setupOf(notes)
-  if (isSame(before, setup)) return
-  if (notes.get(switchedModelNote) && !isSame(before.choice, setup.choice)) notes.set(switchedModelNote, undefined)
-  notes.set(setupNote, setup)
-}
-
-const structuredFor = ({ schema }: TurnSetup) =>
-  schema &&
-  Effect.flatMap(
-    Effect.promise(() => import("../agent/structured.ts")),
-    ({ structuredOutput }) => structuredOutput(schema),
-  )
-
-/** Whose rights the mail asks a turn for. Notices wait behind a parked call, and wake no child. */
-const wakerOf = ({ mailbox, parked, header, log }: Conversation): Principal | undefined => {
-  const calls = [...parked.values()]
-  const isStopped = mailbox.all.some(({ type }) => type === "stop")
-  for (const { type, key } of mailbox.all) {
-    const isMoot = type === "stop" ? calls.length === 0 : type === "answer" && !calls.some(({ id }) => id === key)
-    if (isMoot) log.append({ type: "dismissed", letter: key })
-  }
-  if (calls.length > 0) return calls.find(({ id }) => isStopped || mailbox.get(id))?.principal
-  const principal = header.kind === "child" ? undefined : mailbox.notes.find(({ wake }) => wake)?.principal
-  // An approval in advance ends with the command that gave it.
-  return principal?.approvals === "yes" ? { ...principal, approvals: "ask" } : principal
-}
 
 /** One turn of a session, from loading it to committing its end. It runs uninterruptibly, apart from the work itself. */
 export const makeConverse = Effect.gen(function* () {
@@ -122,19 +84,12 @@ export const makeConverse = Effect.gen(function* () {
     const generation = yield* config.current()
     // What the prompt gets wrong is refused before a session is made for it.
     const wanted = prompt && (yield* models.resolve(prompt.setup.choice ?? {}, generation, prompt.setup.role))
-    const checked = prompt?.setup.schema && (yield* structuredFor(prompt.setup) ?? Effect.void)
-    const { owner = "", audience = "public", workspace } = prompt?.principal ?? {}
-    const conversation = yield* load(
-      prompt && { id, kind: prompt.kind, owner, audience, workspace, title: titleOf(prompt.text) },
-    )
+    let structured = prompt?.setup.schema && (yield* structuredFor(prompt.setup.schema))
+    const conversation = yield* load(prompt && headerFor(id, prompt))
     const { header, log, notes, mailbox } = conversation
 
-    const principal = prompt?.principal ?? wakerOf(conversation)
-    if (!principal)
-      return yield* Effect.as(
-        Effect.andThen(log.flush, () => mailbox.hush()),
-        undefined,
-      )
+    const principal = prompt?.principal ?? wakerOf(conversation, generation)
+    if (!principal) return yield* Effect.as(log.flush, undefined)
     if (!mayContinue(header, principal) || (prompt && prompt.kind !== header.kind)) {
       return yield* new SessionError({
         reason: "foreign",
@@ -149,10 +104,10 @@ export const makeConverse = Effect.gen(function* () {
       adopt(notes, prompt.setup)
     }
     const setup = setupOf(notes)
-    const model =
-      (!notes.get(switchedModelNote) && wanted) || (yield* models.resolve(choiceOf(notes), generation, setup.role))
+    const isSwitched = notes.get(switchedModelNote) !== undefined
+    const model = wanted && !isSwitched ? wanted : yield* models.resolve(choiceOf(notes), generation, setup.role)
     const isResumed = conversation.parked.size > 0
-    const structured = checked || (isResumed && (yield* structuredFor(setup) ?? Effect.void)) || undefined
+    if (isResumed && setup.schema) structured = yield* structuredFor(setup.schema)
     if (isResumed && header.kind === "child" && !(yield* agents.resuming(id))) occasion.isCancelled = true
     if (mailbox.all.some(({ type }) => type === "stop")) occasion.isCancelled = true
     if (notes.get(hasChildrenNote)) yield* agents.recover(id)

@@ -140,6 +140,16 @@ describe("a call that waits for approval", () => {
     }).pipe(Effect.provide(runtime([calling("launch", { what: "a" })]).layer))
   })
 
+  it.live("is asked about in a turn that a notice starts, whatever was approved in advance", () => {
+    const { runs, runtime } = scene()
+    return Effect.gen(function* () {
+      const principal = { owner: "local", audience: "personal", approvals: "yes" } as const
+      yield* Agent.run("Go.", { ...session, ...principal })
+      yield* (yield* Sessions).notify({ ...session, key: "k", text: "A job ended.", principal, wake: true })
+      expect([(yield* firstParked).tool, runs]).toEqual(["launch", []])
+    }).pipe(Effect.provide(runtime(["Done.", calling("launch", { what: "a" })]).layer))
+  })
+
   it.live("is denied at once when nobody attends the turn", () => {
     const { runtime } = scene()
     const turn = Agent.run("Go.", { approvals: "unattended" })
