@@ -11,8 +11,8 @@ export interface Scope {
 }
 
 /** Bounds the work of a search, however large the plane. */
-const positionsPerSearch = 16_000
-const mostTerms = 48
+const positionsPerSearch = 8000
+const mostTerms = 24
 
 const matching = ({ query, table, plane, filter }: Scope, groups: ReadonlyArray<ReadonlyArray<string>>, most: number) =>
   query<{ positions: string }>(dialect.matching(table, filter?.sql), [
@@ -34,7 +34,7 @@ export const candidates = Effect.fnUntraced(function* (scope: Scope, terms: Read
   )
   const end = newest?.position ?? plane.first
   const rows = end - plane.first
-  const most = Math.max(wanted, Math.floor(positionsPerSearch / Math.max(terms.length, 8)))
+  const most = Math.max(wanted, Math.floor(positionsPerSearch / Math.max(terms.length, 4)))
 
   const looked = yield* Effect.forEach(terms, (term) =>
     Effect.map(matching(scope, [[term]], most), (positions) => {
