@@ -32,7 +32,7 @@ const defaultTools: Readonly<Record<Audience, ReadonlyArray<string>>> = {
 
 /** No setting gives these to the audience. */
 const barred: Readonly<Record<Audience, ReadonlyArray<string>>> = {
-  public: ["Shell", "Skills", "Agents"],
+  public: ["Shell", "Skills"],
   team: ["Shell"],
   personal: [],
 }

@@ -7,6 +7,15 @@ import type { Rules } from "./rules.ts"
 /** A rule or grant on any of a tool's names binds it under all of them. */
 const namesOf = (spec: ToolSpec) => [spec.name, ...(spec.aliases ?? [])]
 
+/** Why the tool may be used only to read, if so. */
+const whyNoEffects = ({ reach }: ToolSpec, { level, audience }: Rules) => {
+  if (level === "readonly") return "This agent is read-only."
+  if (audience === "public" && reach.includes("Agents")) return "The Public audience starts no agents."
+  return audience !== "personal" && reach.includes("Git")
+    ? "Only the Personal audience may change a repository, since its hooks and filters run commands."
+    : undefined
+}
+
 export const whyBlocked = (spec: ToolSpec, rules: Rules): string | undefined => {
   if (rules.fault !== undefined) return rules.fault
   // A tool that asks the sandbox for a profile of its own starts a program that runs any command.
@@ -20,7 +29,7 @@ export const whyBlocked = (spec: ToolSpec, rules: Rules): string | undefined => 
   const names = namesOf(spec)
   if (rules.modeOf(names) === "deny") return "A rule in the config denies it."
   if (!rules.isListed(names)) return `It is not among the allowed_tools of the ${rules.audience} audience or the agent.`
-  return rules.level === "readonly" && spec.traits.readOnly === false ? "This agent is read-only." : undefined
+  return spec.traits.readOnly === false ? whyNoEffects(spec, rules) : undefined
 }
 
 /** Whether the operator has said that this tool needs no approval. */
@@ -31,12 +40,8 @@ export const isTrusted = (spec: ToolSpec, rules: Rules): boolean => {
 
 /** What stands against a call, apart from its paths and commands. */
 export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Rules): Finding | undefined => {
-  if (!traits.readOnly) {
-    if (rules.level === "readonly") return deny("This agent is read-only.")
-    if (rules.audience !== "personal" && spec.reach.includes("Git")) {
-      return deny("Only the Personal audience may change a repository, since its hooks and filters run commands.")
-    }
-  }
+  const refusal = traits.readOnly ? undefined : whyNoEffects(spec, rules)
+  if (refusal !== undefined) return deny(refusal)
   if (consent !== undefined && spec.insists) return ask(consent)
   const names = namesOf(spec)
   if (rules.modeOf(names) === "approval") return ask(consent ?? "The config asks before each call of this tool.")
