@@ -8,6 +8,7 @@ import type { Claims } from "./Policy.ts"
 import type { Principal } from "./Principal.ts"
 import type { CallOrigin, Receipt } from "./Receipt.ts"
 import type { StoreError } from "./StoreError.ts"
+import type { Want } from "./ToolSources.ts"
 import type { ToolResult, ToolSpec } from "./ToolSpec.ts"
 
 /** A call whose input has been decoded. */
@@ -74,8 +75,9 @@ export class ToolCalls extends Context.Tag("chela/ToolCalls")<
   {
     /** The tools stay registered until the scope closes. */
     readonly register: (tools: ReadonlyArray<Registration>) => Effect.Effect<void, DuplicateTool, Scope.Scope>
-    readonly list: (principal: Principal, generation: Generation) => Effect.Effect<ReadonlyArray<ToolListing>>
-    readonly offer: () => Effect.Effect<Offer>
+    readonly list: (principal: Principal, generation: Generation, want?: Want) => Effect.Effect<ReadonlyArray<ToolListing>>
+    /** With `fresh`, it first waits a little for servers that are not connected. */
+    readonly offer: (want?: Want) => Effect.Effect<Offer>
     /** For the current conversation only. It grants nothing. */
     readonly setAvailability: (names: ReadonlyArray<string>, availability: Availability) => Effect.Effect<void>
     /** Whether this call may run beside others. */

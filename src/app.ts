@@ -17,6 +17,7 @@ import { Home } from "../layers/Home.ts"
 import * as ThisMachine from "../layers/Installed.ts"
 import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
 import { orDefault } from "../layers/orDefault.ts"
+import * as Sources from "../layers/outside/sources.ts"
 import { recoverJobs } from "../layers/jobs/atStart.ts"
 import * as Rules from "../layers/policy/Policy.ts"
 import * as RoutedPrompts from "../layers/routing/routedPrompts.ts"
@@ -47,6 +48,7 @@ import { Installed } from "../services/Installed.ts"
 import { Jobs } from "../services/Jobs.ts"
 import { Journal } from "../services/Journal.ts"
 import { Knowledge } from "../services/Knowledge.ts"
+import { Mcp } from "../services/Mcp.ts"
 import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
 import { Models } from "../services/Models.ts"
@@ -67,6 +69,7 @@ import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
 import { Terminals } from "../services/Terminals.ts"
 import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
+import { ToolSources } from "../services/ToolSources.ts"
 import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
 import { registerSession } from "./actors/session.ts"
@@ -134,7 +137,8 @@ const kernel = (settings: Settings) =>
     addLazily(Models, () => import("../layers/models/Models.ts")),
     add(SessionEvents, LocalEvents.layer),
     add(Actors, LocalActors.layer),
-    add(ToolCalls, Pipeline.layer),
+    add(ToolSources, Sources.layer),
+    add(ToolCalls, Layer.provide(Sources.synced, Pipeline.layer)),
     add(Sessions, SessionDesk.layer),
     add(Agent, frontDoor(settings)),
   )
@@ -155,6 +159,7 @@ const services = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
+    addLazily(Mcp, () => import("../layers/mcp/Mcp.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
@@ -168,6 +173,8 @@ export type Services = Layer.Layer.Success<ReturnType<typeof services>>
 const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
   Effect.gen(function* () {
     yield* register(tools)
+    const sources = yield* ToolSources
+    sources.add(Sources.onceConfigured("mcp.servers", (yield* Mcp).sync))
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
     yield* registerSession

@@ -6,7 +6,7 @@ import * as Tool from "../../tool/Tool.ts"
 
 /** The tools that this caller could use, loaded or not. */
 export const findable = Effect.map(
-  Effect.flatMap(ToolCalls, (toolCalls) => toolCalls.offer()),
+  Effect.flatMap(ToolCalls, (toolCalls) => toolCalls.offer("fresh")),
   ({ shown, deferred }) => [...shown, ...deferred],
 )
 

@@ -1,0 +1,104 @@
+import {
+  Client,
+  SdkHttpError,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client"
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Exit from "effect/Exit"
+import { homedir } from "node:os"
+import type { ServerSettings } from "../../services/config/mcp.ts"
+import { McpError } from "../../services/Mcp.ts"
+import { messageOf } from "../outside/spec.ts"
+import { inherited } from "../programs/environment.ts"
+import { version } from "../version.ts"
+import { signedIn } from "./oauth.ts"
+import { filledIn, keyringOf, remoteOf } from "./remote.ts"
+
+const maxMessageBytes = 64 * 1024 * 1024
+const farewellMs = 250
+
+/** One way to reach a server. */
+interface Way {
+  readonly transport: () => Transport
+  /** The end of what it wrote to stderr. */
+  readonly lastWords?: () => string
+}
+
+export const statusOf = (cause: unknown): number | undefined => (cause instanceof SdkHttpError ? cause.status : undefined)
+
+const expanded = (path: string) => path.replace(/^~(?=\/|$)/, homedir)
+const tableFilledIn = (table: Readonly<Record<string, string>>) =>
+  Effect.all(Object.fromEntries(Object.entries(table).map(([key, value]) => [key, filledIn(value)])))
+
+const onStdio = Effect.fnUntraced(function* (settings: ServerSettings, folder: string | undefined) {
+  const parameters = {
+    command: expanded(yield* filledIn(settings.command ?? "")),
+    args: (yield* Effect.forEach(settings.args, filledIn)).map(expanded),
+    env: { ...inherited(false), ...(yield* tableFilledIn(settings.env)) },
+    // Never the workspace, where `npx` and its kin would run what a model has written.
+    cwd: expanded(settings.cwd ?? folder ?? "/"),
+  }
+  let said = ""
+  const transport = () => {
+    const made = new StdioClientTransport({ ...parameters, stderr: "pipe", maxBufferSize: maxMessageBytes })
+    made.stderr?.on("data", (chunk: Buffer) => (said = (said + chunk.toString()).slice(-1000)))
+    return made
+  }
+  return [{ transport, lastWords: () => said.trim() }]
+})
+
+const overHttp = Effect.fnUntraced(function* (name: string, settings: ServerSettings, folder: string | undefined) {
+  const remote = yield* remoteOf(name, settings.url ?? "", settings)
+  const headers = yield* tableFilledIn(settings.headers)
+  const hasOwnKey = Object.keys(headers).some((header) => header.toLowerCase() === "authorization")
+  const access = hasOwnKey ? { fetch: remote.fetch } : signedIn(remote, yield* keyringOf(remote, folder))
+  const options = { ...access, requestInit: { headers } }
+  const ways = {
+    http: { transport: () => new StreamableHTTPClientTransport(new URL(remote.url), options) },
+    sse: { transport: () => new SSEClientTransport(new URL(remote.url), options) },
+  }
+  return settings.transport ? [ways[settings.transport]] : [ways.http, ways.sse]
+})
+
+/** Ends the session or the program, and waits only briefly for either. */
+const hangUp = async (client: Client, transport: Transport) => {
+  const pid = transport instanceof StdioClientTransport ? transport.pid : null
+  const force = setTimeout(() => Either.try(() => (pid ? process.kill(pid) : client.close())), farewellMs)
+  if (transport instanceof StreamableHTTPClientTransport) await transport.terminateSession().catch(() => {})
+  await transport.close().catch(() => {})
+  clearTimeout(force)
+}
+
+/** The handshake of 2025 goes first, since asking which era a program speaks would start it twice. */
+const handshake = (way: Way, mode: "legacy" | "auto", prepare: (client: Client) => void) =>
+  Effect.suspend(() => {
+    const client = new Client({ name: "chela", version }, { versionNegotiation: { mode }, logger: {} })
+    const transport = way.transport()
+    const close = Effect.promise(() => hangUp(client, transport))
+    prepare(client)
+    return Effect.tryPromise({ try: () => client.connect(transport), catch: (cause) => cause }).pipe(
+      Effect.as({ client, close }),
+      Effect.onExit((exit) => (Exit.isSuccess(exit) ? Effect.void : close)),
+    )
+  })
+
+export const connect = Effect.fnUntraced(
+  function* (name: string, settings: ServerSettings, folder: string | undefined, prepare: (client: Client) => void) {
+    const [first, second]: ReadonlyArray<Way> =
+      settings.url === undefined ? yield* onStdio(settings, folder) : yield* overHttp(name, settings, folder)
+    if (!first) return yield* Effect.dieMessage("A server has a transport")
+    return yield* handshake(first, "legacy", prepare).pipe(
+      Effect.catchAll((cause) => {
+        if (/protocol version/i.test(messageOf(cause))) return handshake(first, "auto", prepare)
+        const isOlder = second && [400, 404, 405].includes(statusOf(cause) ?? 0)
+        return isOlder ? Effect.mapError(handshake(second, "legacy", prepare), () => cause) : Effect.fail(cause)
+      }),
+      Effect.mapError((cause) => [messageOf(cause), first.lastWords?.()].filter(Boolean).join(". It said: ")),
+    )
+  },
+  Effect.mapError((cause) => new McpError({ message: messageOf(cause) })),
+)

@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto"
+import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
+import type { ToolSpec } from "../../services/ToolSpec.ts"
+
+const maxNameChars = 64
+const maxDescriptionChars = 4000
+
+export const digest = (text: string | Uint8Array): string => createHash("sha256").update(text).digest("hex")
+
+/** `FAMILY__TOOL`. A name that had to be changed ends in a hash of the original, so it is distinct and stable. */
+export const outsideName = (family: string, tool: string): string => {
+  const name = `${family}__${tool}`
+  const legal = name.replaceAll(/[^\w-]/g, "_")
+  if (legal === name && name.length <= maxNameChars) return name
+  return `${legal.slice(0, maxNameChars - 9)}_${digest(name).slice(0, 8)}`
+}
+
+interface Outside extends Pick<ToolSpec, "source" | "description" | "parameters" | "asks"> {
+  readonly family: string
+  readonly tool: string
+  readonly needs: ReadonlyArray<ServiceTag>
+  readonly traits?: Partial<ToolSpec["traits"]>
+}
+
+/** The spec of a tool that a server, skill or plugin brings. */
+export const outsideSpec = ({ tool, needs, traits, description, ...rest }: Outside): ToolSpec => ({
+  ...rest,
+  name: outsideName(rest.family, tool),
+  description: description.slice(0, maxDescriptionChars).toWellFormed(),
+  tier: needs.some(({ serviceKind }) => serviceKind === "host") ? 2 : 3,
+  needs: needs.map(serviceName),
+  reach: reachOf(needs),
+  traits: { readOnly: false, destructive: false, concurrent: false, repeatable: false, ...traits },
+  loaded: "deferred",
+})
+
+export const messageOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause))
