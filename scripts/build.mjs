@@ -7,7 +7,8 @@ import "./generate.mjs"
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"))
 
 /** Effect and the small parsers are bundled, because loading them file by file is most of the start-up time. */
-const bundled = /^(effect|@effect\/(cli|platform|platform-node)|eventsource-parser|smol-toml|stemmer|unbash)$/
+const bundled =
+  /^(effect|@modelcontextprotocol\/client|@effect\/(cli|platform|platform-node)|eventsource-parser|smol-toml|stemmer|unbash)$/
 const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => !bundled.test(name))
   .map((name) => new RegExp(`^${name}(/|$)`))

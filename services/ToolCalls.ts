@@ -75,7 +75,11 @@ export class ToolCalls extends Context.Tag("chela/ToolCalls")<
   {
     /** The tools stay registered until the scope closes. */
     readonly register: (tools: ReadonlyArray<Registration>) => Effect.Effect<void, DuplicateTool, Scope.Scope>
-    readonly list: (principal: Principal, generation: Generation, want?: Want) => Effect.Effect<ReadonlyArray<ToolListing>>
+    readonly list: (
+      principal: Principal,
+      generation: Generation,
+      want?: Want,
+    ) => Effect.Effect<ReadonlyArray<ToolListing>>
     /** With `fresh`, it first waits a little for servers that are not connected. */
     readonly offer: (want?: Want) => Effect.Effect<Offer>
     /** For the current conversation only. It grants nothing. */

@@ -54,7 +54,8 @@ const make = Effect.gen(function* () {
   const awaited = (generation: Generation, want: Want) => {
     if (want === "fresh") return [...running.values()]
     const { replace } = toolsConfig.of(generation)
-    const tools = want === "known" ? [] : [want.tool, ...(Object.hasOwn(replace, want.tool) ? [replace[want.tool] ?? ""] : [])]
+    const tools =
+      want === "known" ? [] : [want.tool, ...(Object.hasOwn(replace, want.tool) ? [replace[want.tool] ?? ""] : [])]
     return [...running.values()].filter(({ name, names }) =>
       tools.some((tool) => tool.startsWith(`${name}__`) && !names().includes(tool)),
     )
@@ -94,7 +95,9 @@ const make = Effect.gen(function* () {
     prompt: (server, name, args) =>
       Effect.flatMap(named(server), ({ link }) =>
         link.ask((client, signal) => client.getPrompt({ name, arguments: args }, { signal })),
-      ).pipe(Effect.map(({ messages }) => resultOf(messages.flatMap(({ role, content }) => [`[${role}]`, partOf(content)])))),
+      ).pipe(
+        Effect.map(({ messages }) => resultOf(messages.flatMap(({ role, content }) => [`[${role}]`, partOf(content)]))),
+      ),
     login: (name, show) =>
       Effect.gen(function* () {
         const { server, remote } = yield* remoteNamed(name)

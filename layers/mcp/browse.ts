@@ -24,6 +24,12 @@ export const pageOf = async (
     client.request({ method: "resources/list", params }, { signal }),
     cursor ? undefined : client.request({ method: "resources/templates/list" }, { signal }).catch(() => undefined),
   ])
-  const items = [...resources, ...(templates?.resourceTemplates ?? []).map((each) => ({ ...each, uri: each.uriTemplate }))]
-  return { items: items.map(({ uri, name, description }) => ({ id: uri, description: description ?? name })), cursor: nextCursor }
+  const items = [
+    ...resources,
+    ...(templates?.resourceTemplates ?? []).map((each) => ({ ...each, uri: each.uriTemplate })),
+  ]
+  return {
+    items: items.map(({ uri, name, description }) => ({ id: uri, description: description ?? name })),
+    cursor: nextCursor,
+  }
 }

@@ -14,7 +14,7 @@ export const listTools = async (client: Client, signal: AbortSignal): Promise<Re
   if (!client.getServerCapabilities()?.tools) return []
   const tools = new Map<string, Tool>()
   const followed = new Set<string | undefined>()
-  for (let cursor: string | undefined; !followed.has(cursor); ) {
+  for (let cursor: string | undefined; !followed.has(cursor);) {
     if (followed.add(cursor).size > maxPages || tools.size > maxTools) {
       throw new Error(`It lists more than ${maxTools} tools or ${maxPages} pages.`)
     }

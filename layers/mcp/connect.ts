@@ -1,6 +1,9 @@
 import {
   Client,
+  INTERNAL_ERROR,
+  isJSONRPCRequest,
   SdkHttpError,
+  SseError,
   SSEClientTransport,
   StreamableHTTPClientTransport,
   type Transport,
@@ -28,7 +31,21 @@ interface Way {
   readonly lastWords?: () => string
 }
 
-export const statusOf = (cause: unknown): number | undefined => (cause instanceof SdkHttpError ? cause.status : undefined)
+export const statusOf = (cause: unknown): number | undefined =>
+  cause instanceof SdkHttpError ? cause.status : undefined
+
+/** Left alone, a request whose stream breaks for good waits out its deadline. One that was answered ignores this. */
+class WatchedHttp extends StreamableHTTPClientTransport {
+  override send(...[message, options]: Parameters<StreamableHTTPClientTransport["send"]>) {
+    if (!isJSONRPCRequest(message)) return super.send(message, options)
+    const onRequestStreamEnd = () => {
+      options?.onRequestStreamEnd?.()
+      const error = { code: INTERNAL_ERROR, message: "The connection broke, so the call may or may not have run." }
+      setImmediate(() => this.onmessage?.({ jsonrpc: "2.0", id: message.id, error }))
+    }
+    return super.send(message, { ...options, onRequestStreamEnd })
+  }
+}
 
 const expanded = (path: string) => path.replace(/^~(?=\/|$)/, homedir)
 const tableFilledIn = (table: Readonly<Record<string, string>>) =>
@@ -58,7 +75,7 @@ const overHttp = Effect.fnUntraced(function* (name: string, settings: ServerSett
   const access = hasOwnKey ? { fetch: remote.fetch } : signedIn(remote, yield* keyringOf(remote, folder))
   const options = { ...access, requestInit: { headers } }
   const ways = {
-    http: { transport: () => new StreamableHTTPClientTransport(new URL(remote.url), options) },
+    http: { transport: () => new WatchedHttp(new URL(remote.url), options) },
     sse: { transport: () => new SSEClientTransport(new URL(remote.url), options) },
   }
   return settings.transport ? [ways[settings.transport]] : [ways.http, ways.sse]
@@ -80,6 +97,9 @@ const handshake = (way: Way, mode: "legacy" | "auto", prepare: (client: Client) 
     const transport = way.transport()
     const close = Effect.promise(() => hangUp(client, transport))
     prepare(client)
+    // The older transport would open a new stream, and so a new session, without a handshake.
+    // oxlint-disable-next-line unicorn/prefer-add-event-listener
+    client.onerror = (error) => void (error instanceof SseError && client.close())
     return Effect.tryPromise({ try: () => client.connect(transport), catch: (cause) => cause }).pipe(
       Effect.as({ client, close }),
       Effect.onExit((exit) => (Exit.isSuccess(exit) ? Effect.void : close)),

@@ -87,11 +87,15 @@ export const makeLink = Effect.fnUntraced(function* (
   })
 
   /** A request is sent again only when the server has said that it does not know the session, and so did nothing. */
-  const ask = <A>(send: (client: Client, signal: AbortSignal) => Promise<A>, isRetry = false): Effect.Effect<A, McpError> =>
+  const ask = <A>(
+    send: (client: Client, signal: AbortSignal) => Promise<A>,
+    isRetry = false,
+  ): Effect.Effect<A, McpError> =>
     Effect.flatMap(connected, (client) =>
       Effect.catchAll(Effect.tryPromise({ try: (signal) => send(client, signal), catch: (cause) => cause }), (cause) =>
         Effect.flatMap(sdk, ({ statusOf }) => {
-          const isUnknownSession = statusOf(cause) === 404 || (statusOf(cause) === 400 && /session/i.test(messageOf(cause)))
+          const isUnknownSession =
+            statusOf(cause) === 404 || (statusOf(cause) === 400 && /session/i.test(messageOf(cause)))
           if (isUnknownSession) drop(client)
           if (isUnknownSession && !isRetry) return ask(send, true)
           return new McpError({ message: `The MCP server ${name} failed: ${messageOf(cause)}` })

@@ -52,7 +52,9 @@ export const providerFor = (
     }),
     sdkLogger: {},
     clientInformation: () =>
-      client_id === undefined ? read().client : { ...read().client, client_id, ...(client_secret && { client_secret }) },
+      client_id === undefined
+        ? read().client
+        : { ...read().client, client_id, ...(client_secret && { client_secret }) },
     saveClientInformation: (client) => save({ client }),
     tokens: () => read().tokens,
     saveTokens: (tokens) => save({ tokens }),
@@ -98,7 +100,10 @@ export const signedIn = (remote: Remote, keyring: Keyring): { authProvider: Auth
   }
 
   return {
-    authProvider: { token: async () => token(), onUnauthorized: ({ response }) => keyring.alone(() => renew(response)) },
+    authProvider: {
+      token: async () => token(),
+      onUnauthorized: ({ response }) => keyring.alone(() => renew(response)),
+    },
     fetch: async (url, init) => {
       const response = await remote.fetch(url, init)
       if (response.status === 401) refusedTokens.set(response, new Headers(init?.headers).get("authorization"))

@@ -27,7 +27,8 @@ export const filledIn = (text: string) =>
   Effect.gen(function* () {
     const secrets = yield* Secrets
     const values = new Map<string, string>()
-    for (const [, name = ""] of text.matchAll(secretReference)) values.set(name, Redacted.value(yield* secrets.get(name)))
+    for (const [, name = ""] of text.matchAll(secretReference))
+      values.set(name, Redacted.value(yield* secrets.get(name)))
     return text.replaceAll(secretReference, (_, name: string) => values.get(name) ?? "")
   })
 
@@ -48,7 +49,13 @@ export const remoteOf = Effect.fnUntraced(function* (name: string, configured: s
   const url = yield* filledIn(configured)
   const open: Http["Type"]["open"] = (request) =>
     Effect.flatMap(config.current(), (generation) =>
-      withCaller(http.open(request), { owner: "host", audience: "public", approvals: "unattended", log: noLog, generation }),
+      withCaller(http.open(request), {
+        owner: "host",
+        audience: "public",
+        approvals: "unattended",
+        log: noLog,
+        generation,
+      }),
     )
   const client_secret = oauth?.client_secret && (yield* filledIn(oauth.client_secret))
   const limits = { configured: url, service: `mcp.${name}`, timeoutMs: Infinity, maxBytes: maxResponseBytes }

@@ -5,7 +5,9 @@ import type { ToolResult } from "../../services/ToolSpec.ts"
 const visible = /^image\/(png|jpeg|gif|webp)$/
 
 const binary = (mediaType: string, data: string): string | Image =>
-  visible.test(mediaType) ? { mediaType, data } : `[${mediaType}, ${Buffer.byteLength(data, "base64")} bytes, not shown]`
+  visible.test(mediaType)
+    ? { mediaType, data }
+    : `[${mediaType}, ${Buffer.byteLength(data, "base64")} bytes, not shown]`
 
 export const partOfResource = (resource: ReadResourceResult["contents"][number]): string | Image =>
   "text" in resource ? resource.text : binary(resource.mimeType ?? "binary data", resource.blob)

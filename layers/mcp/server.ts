@@ -18,7 +18,11 @@ const waitMs = { unseen: 8000, seen: 1500 }
 export type Server = Effect.Effect.Success<ReturnType<typeof makeServer>>
 
 /** One server's tools, in the registry until the scope closes. */
-export const makeServer = Effect.fnUntraced(function* (name: string, settings: ServerSettings, folder: string | undefined) {
+export const makeServer = Effect.fnUntraced(function* (
+  name: string,
+  settings: ServerSettings,
+  folder: string | undefined,
+) {
   const shelve = yield* makeShelf
   const saved = savedCatalog(folder, name, settings)
   const timeoutMs = settings.timeout_secs * 1000
@@ -33,11 +37,21 @@ export const makeServer = Effect.fnUntraced(function* (name: string, settings: S
     const { $schema: _, ...schema } = tool.inputSchema
     const call = (input: Record<string, unknown>) =>
       link.ask((client, signal) =>
-        client.callTool({ name: tool.name, arguments: input }, { signal, timeout: timeoutMs * 2, toolDefinition: tool }),
+        client.callTool(
+          { name: tool.name, arguments: input },
+          { signal, timeout: timeoutMs * 2, toolDefinition: tool },
+        ),
       )
     const prepare: Prepare = (input) =>
       Predicate.isRecord(input)
-        ? Either.right({ traits, paths: [], commands: [], consent: undefined, timeoutMs, run: Effect.map(call(input), resultOfCall) })
+        ? Either.right({
+            traits,
+            paths: [],
+            commands: [],
+            consent: undefined,
+            timeoutMs,
+            run: Effect.map(call(input), resultOfCall),
+          })
         : Either.left("input: Expected an object")
     const spec = outsideSpec({
       source: "mcp",
@@ -72,11 +86,14 @@ export const makeServer = Effect.fnUntraced(function* (name: string, settings: S
     const now = yield* Clock.currentTimeMillis
     const isFirst = waitEndsAt === undefined
     waitEndsAt ??= now + (tools ? waitMs.seen : waitMs.unseen)
-    const outcome = yield* Effect.timeoutTo(Effect.match(link.connected, { onFailure: ({ message }) => message, onSuccess: () => "" }), {
-      duration: Math.max(waitEndsAt - now, 1),
-      onSuccess: (problem) => problem,
-      onTimeout: () => (names.length > 0 ? "" : `The MCP server ${name} has not answered yet.`),
-    })
+    const outcome = yield* Effect.timeoutTo(
+      Effect.match(link.connected, { onFailure: ({ message }) => message, onSuccess: () => "" }),
+      {
+        duration: Math.max(waitEndsAt - now, 1),
+        onSuccess: (problem) => problem,
+        onTimeout: () => (names.length > 0 ? "" : `The MCP server ${name} has not answered yet.`),
+      },
+    )
     if (outcome === "" || !isFirst) return
     if (!tools) saved.write([])
     yield* Effect.logWarning(outcome)

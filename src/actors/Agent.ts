@@ -92,7 +92,8 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
     callTool,
     cancel: (session) => actors.ask(Session, session, new Cancel({})),
     steer: (session, text) => actors.ask(Session, session, new Steer({ text })),
-    tools: (as = {}) => Effect.flatMap(config.current(), (generation) => toolCalls.list(principalOf(as), generation, "fresh")),
+    tools: (as = {}) =>
+      Effect.flatMap(config.current(), (generation) => toolCalls.list(principalOf(as), generation, "fresh")),
   })
 })
 

@@ -16,7 +16,11 @@ export const listing = Effect.fnUntraced(function* (kind: "resources" | "prompts
   const listed = (name: string) => Effect.map(mcp.list(name, kind, cursor), (page) => linesOf(name, page))
   const tolerant = (name: string) =>
     listed(name).pipe(
-      Effect.timeoutTo({ duration: eachServerMs, onSuccess: (lines) => lines, onTimeout: () => [`${name} gave no answer in time.`] }),
+      Effect.timeoutTo({
+        duration: eachServerMs,
+        onSuccess: (lines) => lines,
+        onTimeout: () => [`${name} gave no answer in time.`],
+      }),
       Effect.catchAll(({ message }) => Effect.succeed([message])),
     )
   const lines =
