@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 
-/** The service that was provided from outside if there is one, else this layer's. It is how any service is swapped. */
+/** The service that was provided from outside if there is one, else this layer's. */
 export const orDefault = <I, S, E, R>(
   tag: Context.Tag<I, S>,
   fallback: Layer.Layer<NoInfer<I>, E, R>,

@@ -1,4 +1,4 @@
-import type * as Context from "effect/Context"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
@@ -15,8 +15,6 @@ import * as CallerConfig from "../layers/config/AgentConfig.ts"
 import * as FixedConfig from "../layers/config/fixed.ts"
 import { Home } from "../layers/Home.ts"
 import * as ThisMachine from "../layers/Installed.ts"
-import { type AllMethods, type Load, onDemand } from "../layers/onDemand.ts"
-import { orDefault } from "../layers/orDefault.ts"
 import * as Sources from "../layers/outside/sources.ts"
 import { recoverJobs } from "../layers/jobs/atStart.ts"
 import * as Rules from "../layers/policy/Policy.ts"
@@ -29,6 +27,7 @@ import * as SqlJournal from "../layers/stores/Journal.ts"
 import * as LockFiles from "../layers/stores/Presence.ts"
 import * as Sqlite from "../layers/stores/sqlite.ts"
 import { Undo } from "../layers/undo/Undo.ts"
+import { add, addLazily, build } from "../layers/wiring.ts"
 import { Actors } from "../services/Actors.ts"
 import { Agent } from "../services/Agent.ts"
 import { AgentConfig } from "../services/AgentConfig.ts"
@@ -91,24 +90,14 @@ export interface Options<T extends Needing<unknown>> extends Settings {
   readonly tools?: ReadonlyArray<T> | undefined
 }
 
-/** Adds a service on top of those before it, unless one was provided from outside. */
-const add = <I, S, E, R>(tag: Context.Tag<I, S>, layer: Layer.Layer<NoInfer<I>, E, R>) => {
-  const added = orDefault(tag, layer)
-  return <Out, E2, In>(below: Layer.Layer<Out, E2, In>) => Layer.provideMerge(added, below)
-}
-
-/** Likewise, for a service that an ordinary turn may never use. */
-const addLazily = <I, S extends AllMethods<S>, R>(tag: Context.Tag<I, S>, load: Load<NoInfer<I>, R>) =>
-  add(tag, onDemand(tag, load))
-
 const storage = ({ home, config = {} }: Settings) =>
-  Layer.succeed(Home, { directory: home === undefined ? undefined : resolve(home) }).pipe(
-    (below) => Layer.provideMerge(OwedRestore.layer, below),
+  Effect.succeed(Context.make(Home, { directory: home === undefined ? undefined : resolve(home) })).pipe(
+    build(OwedRestore.layer),
     add(ConfigGeneration, FixedConfig.layer(config)),
     add(Database, Sqlite.layer),
     add(LockFiles.Presence, LockFiles.layer),
     add(HomeSigner.Signer, HomeSigner.layer),
-    (below) => Layer.provideMerge(Sealer.layer, below),
+    build(Sealer.layer),
     add(Journal, SqlJournal.layer),
     addLazily(Audit, () => import("../layers/audit/Audit.ts")),
     addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
@@ -167,7 +156,8 @@ const services = (settings: Settings) =>
     addLazily(SopWorkshop, () => import("./actors/sop/SopWorkshop.ts")),
   )
 
-export type Services = Layer.Layer.Success<ReturnType<typeof services>>
+export type Services =
+  Effect.Effect.Success<ReturnType<typeof services>> extends Context.Context<infer All> ? All : never
 
 /** Tools and behaviours are registered last, since they need the very services that call them. */
 const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
@@ -191,10 +181,7 @@ export function runtime<T extends Needing<unknown> = never>(
   options: Options<T>,
 ): Layer.Layer<Services, StartError, Unmet<T>>
 export function runtime(options: Options<Needing<unknown>>): Layer.Layer<Services, StartError, unknown> {
-  // A fresh layer alone is built once for each use, as twice by `provideMerge`; a suspended one is shared.
-  return Layer.suspend(() =>
-    Layer.fresh(Layer.provideMerge(Layer.scopedDiscard(start(options.tools ?? [])), services(options))),
-  )
+  return Layer.scopedContext(Effect.tap(services(options), (all) => Effect.provide(start(options.tools ?? []), all)))
 }
 
 /** An agent with the given tools. Provide any service to this layer to replace Chela's own. */
