@@ -8,9 +8,9 @@ import type { Query, Store } from "./Database.ts"
 
 interface Queued {
   readonly sync: boolean
-  /** Gives what tells the writer of its success, to be run once the commit has held. */
-  readonly run: (query: Query) => Effect.Effect<() => void, unknown>
-  readonly fail: (error: StoreError | undefined) => void
+  /** Keeps its outcome, for `settle` to hand over once the commit has held or failed. */
+  readonly run: Effect.Effect<unknown, unknown>
+  readonly settle: (error?: StoreError) => void
 }
 
 export interface Driver {
@@ -22,58 +22,59 @@ export interface Driver {
 /** Puts all the writes of one turn of the event loop in one transaction, so that they share a commit and a sync. */
 export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin }: Driver) {
   const fork = Runtime.runFork(yield* Effect.runtime())
-  const connection = yield* Effect.makeSemaphore(1)
+  const end = query("COMMIT")
+  const undo = Effect.ignore(query("ROLLBACK"))
   let queue: Array<Queued> = []
+  /** Set while a transaction is open. */
+  let draining: Deferred.Deferred<void> | undefined
 
   const commit = (batch: ReadonlyArray<Queued>): Effect.Effect<void> => {
-    let storeError: StoreError | undefined
-    const noted = (step: Effect.Effect<unknown, StoreError>) =>
-      Effect.tapError(step, (error) => Effect.sync(() => (storeError = error)))
-    return Effect.gen(function* () {
-      yield* noted(begin(batch.some(({ sync }) => sync)))
-      const successes: Array<() => void> = []
-      for (const write of batch) successes.push(yield* write.run(query))
-      yield* noted(query("COMMIT"))
-      for (const succeed of successes) succeed()
-    }).pipe(
-      Effect.catchAllCause(() =>
-        Effect.andThen(Effect.ignore(query("ROLLBACK")), () =>
-          // One write is at fault, so each gets its own chance.
-          storeError === undefined && batch.length > 1
-            ? Effect.forEach(batch, (write) => commit([write]), { discard: true })
-            : Effect.sync(() => batch.forEach((write) => write.fail(storeError))),
-        ),
-      ),
+    const settleAll = (error?: StoreError) => Effect.sync(() => batch.forEach((write) => write.settle(error)))
+    const abandon = (error: StoreError) => Effect.andThen(undo, settleAll(error))
+    const writes = Effect.matchCauseEffect(
+      Effect.forEach(batch, (write) => write.run, { discard: true }),
+      {
+        onSuccess: () => Effect.matchEffect(end, { onSuccess: () => settleAll(), onFailure: abandon }),
+        // One write is at fault, so each gets its own chance.
+        onFailure: () =>
+          Effect.andThen(
+            undo,
+            batch.length > 1 ? Effect.forEach(batch, (write) => commit([write]), { discard: true }) : settleAll(),
+          ),
+      },
     )
+    return Effect.matchEffect(begin(batch.some(({ sync }) => sync)), { onSuccess: () => writes, onFailure: abandon })
   }
 
-  const drain = connection.withPermits(1)(
-    Effect.suspend(() => {
-      const batch = queue
-      queue = []
-      return batch.length === 0 ? Effect.void : commit(batch)
-    }),
-  )
+  const whenIdle = <A, E>(effect: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
+    Effect.suspend(() => (draining ? Effect.flatMap(Deferred.await(draining), () => whenIdle(effect)) : effect()))
+
+  const drain = whenIdle(() => {
+    const batch = queue
+    if (batch.length === 0) return Effect.void
+    const done = (draining = Deferred.unsafeMake<void>(FiberId.none))
+    queue = []
+    return Effect.map(commit(batch), () => {
+      draining = undefined
+      Deferred.unsafeDone(done, Exit.void)
+    })
+  })
   yield* Effect.addFinalizer(() => drain)
 
   const enqueue: Store["enqueue"] = <A, E>(transaction: (query: Query) => Effect.Effect<A, E>, sync: boolean) => {
     const done = Deferred.unsafeMake<A, E | StoreError>(FiberId.none)
     let last: Exit.Exit<A, E> = Exit.interrupt(FiberId.none)
-    const settle = () => Deferred.unsafeDone(done, last)
-    if (queue.length === 0) setImmediate(() => fork(drain))
+    if (queue.length === 0) setImmediate(fork, drain)
     queue.push({
       sync,
-      run: (within) =>
-        Effect.flatMap(Effect.exit(Effect.suspend(() => transaction(within))), (exit) =>
-          Exit.as((last = exit), settle),
-        ),
-      fail: (error) => (error ? Deferred.unsafeDone(done, Exit.fail(error)) : settle()),
+      run: Effect.flatMap(Effect.exit(Effect.suspend(() => transaction(query))), (exit) => (last = exit)),
+      settle: (error) => Deferred.unsafeDone(done, error ? Exit.fail(error) : last),
     })
     return Deferred.await(done)
   }
 
   /** Never sees a transaction that is still open. */
-  const read: Query = (sql, params) => connection.withPermits(1)(query(sql, params))
+  const read: Query = (sql, params) => whenIdle(() => query(sql, params))
 
   return { enqueue, read }
 })

@@ -1,41 +1,22 @@
-import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import { Approvals } from "../../services/Approvals.ts"
-import { type Caller, currentCaller, withCaller } from "../../services/Caller.ts"
-import { toolsConfig } from "../../services/config/tools.ts"
+import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { Installed } from "../../services/Installed.ts"
 import { Policy } from "../../services/Policy.ts"
 import type { ReceiptFacts } from "../../services/Receipt.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { Spills } from "../../services/Spills.ts"
-import { type CallRequest, type PreparedCall, ToolCalls } from "../../services/ToolCalls.ts"
+import { type CallRequest, ToolCalls } from "../../services/ToolCalls.ts"
 import type { ToolResult } from "../../services/ToolSpec.ts"
 import { setAvailability } from "./availability.ts"
-import { describeCause } from "./describeCause.ts"
+import { runToResult } from "./deadline.ts"
 import { makePermit } from "./permit.ts"
 import { makePresent } from "./present.ts"
 import { failure, neverFinished, outcomeUnknown, record } from "./record.ts"
 import { makeRegistry } from "./registry.ts"
 import { resolve } from "./resolve.ts"
-
-/** Runs a tool in a scope of its own. Nothing but interruption gets past here. */
-const runToResult = (call: PreparedCall, caller: Caller): Effect.Effect<ToolResult> => {
-  const timeoutMs = call.timeoutMs ?? toolsConfig.of(caller.generation).timeout_secs * 1000
-  const late = () =>
-    failure(
-      `Timed out after ${timeoutMs / 1000} s.${call.traits.readOnly ? "" : " It may have had part of its effect."} Try a smaller request.`,
-    )
-  return withCaller(Effect.scoped(call.run), caller).pipe(
-    Effect.timeoutTo({ duration: timeoutMs, onSuccess: (result) => result, onTimeout: late }),
-    Effect.catchAllCause((cause) =>
-      Effect.succeed(
-        failure(Cause.isInterruptedOnly(cause) ? "The tool stopped itself." : describeCause(Cause.squash(cause))),
-      ),
-    ),
-  )
-}
 
 const make = Effect.gen(function* () {
   const policy = yield* Policy
