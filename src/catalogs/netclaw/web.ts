@@ -7,6 +7,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 import webFetch from "../../tools/web/web_fetch.ts"
+import webSearch from "../../tools/web/web_search_tool.ts"
 import { parameters } from "./parameters.ts"
 
 const previewLines = 10
@@ -31,4 +32,11 @@ export const web_fetch = Tool.make({
       const cut = page.truncated ? " The page goes on past web_fetch.max_response_size." : ""
       return { output: `Saved ${page.url} to ${path} (${size} bytes).${cut}\n\n${preview}`, data: { ...page, path } }
     }),
+})
+
+export const web_search = Tool.view(webSearch, {
+  name: "web_search",
+  loaded: "deferred",
+  input: parameters({ Query: Text, MaxResults: Schema.optional(Schema.Int) }),
+  to: ({ Query, MaxResults = 10 }) => ({ query: Query, max_results: Math.min(Math.max(MaxResults, 1), 30) }),
 })

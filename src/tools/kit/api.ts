@@ -1,0 +1,128 @@
+import * as Clock from "effect/Clock"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as ParseResult from "effect/ParseResult"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import { Http, type HttpRequest, type HttpResponse, isSuccess } from "../../../services/Http.ts"
+
+export class ApiError extends Data.TaggedError("ApiError")<{ readonly message: string; readonly status?: number }> {}
+
+type Headers = Readonly<Record<string, string>>
+
+export interface Vendor {
+  readonly name: string
+  /** The tool, by which `proxy.services` knows the requests. */
+  readonly tool: string
+  /** From the config, never from the model. */
+  readonly base: string
+  readonly headers?: Headers
+  /** A bearer token. Given the one that was just refused, it gives another if it can. */
+  readonly token?: (refused?: string) => Effect.Effect<string, { readonly message: string }>
+}
+
+export type Options = Omit<HttpRequest, "url" | "configured" | "service">
+export type Api = Effect.Effect.Success<ReturnType<typeof connect>>
+
+const maxRetries = 2
+const maxWaitMs = 20_000
+const maxReasonChars = 600
+const reasonKeys = ["error_description", "message", "errorMessages", "errors", "error", "detail"]
+
+const advice: Readonly<Record<number, string>> = {
+  401: "The operator must check or renew the credentials.",
+  403: "The credentials lack this permission.",
+  404: "Check the id, and that this account may see it.",
+  429: "That is its rate limit: try again later.",
+}
+
+const parseJson = Schema.decodeUnknownOption(Schema.parseJson())
+
+/** Vendors put the reason for a refusal under one of a few keys, at some depth. */
+const reasonsIn = (body: unknown): ReadonlyArray<string> => {
+  if (typeof body === "string") return [body]
+  if (Array.isArray(body)) return body.flatMap(reasonsIn)
+  if (!Predicate.isRecord(body)) return []
+  const known = reasonKeys.filter((key) => key in body)
+  if (known.length > 0) return known.flatMap((key) => reasonsIn(body[key]))
+  return Object.entries(body).flatMap(([key, value]) => reasonsIn(value).map((reason) => `${key}: ${reason}`))
+}
+
+const refusal = (name: string, response: HttpResponse) => {
+  const { status, headers, mediaType } = response
+  const text = mediaType.includes("html") ? "" : response.text()
+  const reason = reasonsIn(Option.getOrElse(parseJson(text), () => text)).join("; ")
+  const wait = headers["retry-after"] && `Retry-After: ${headers["retry-after"]}.`
+  const parts = [`${name} answered HTTP ${status}.`, reason.slice(0, maxReasonChars).trim(), advice[status], wait]
+  return new ApiError({ status, message: parts.filter(Boolean).join(" ") })
+}
+
+const waitMs = ({ headers }: HttpResponse, attempt: number, now: number) => {
+  const asked = headers["retry-after"] ?? ""
+  const stated = /^[\d.]+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - now
+  return Number.isNaN(stated) ? 1000 * 2 ** attempt : stated
+}
+
+/** A write that met a server fault may have been done, so only a rate limit lets it go again. */
+const mayRetry = ({ status }: HttpResponse, { method, body }: Options) =>
+  status === 429 || (status >= 502 && status <= 504 && (method ?? "GET") === "GET" && body === undefined)
+
+/** A path whose values each stay within one segment. */
+export const at = (parts: TemplateStringsArray, ...values: ReadonlyArray<string>): string =>
+  String.raw({ raw: parts }, ...values.map((value) => encodeURIComponent(value.toWellFormed())))
+
+/** A vendor's API, with its sign-in, rate limits and errors handled. */
+export const connect = Effect.fnUntraced(function* (vendor: Vendor) {
+  const http = yield* Http
+  const base = vendor.base.replace(/\/+$/, "")
+
+  /** `path` follows the base. A full address, as in a link to the next page, must lie under it. */
+  const send = Effect.fnUntraced(function* (path: string, options: Options = {}) {
+    const url = /^https?:/.test(path) ? path : base + path
+    if (!`${url}/`.startsWith(`${base}/`) || /\/\.\.?(\/|$)/.test(url.split("?")[0] ?? "")) {
+      return yield* new ApiError({ message: `That is no address within ${vendor.name}'s API.` })
+    }
+    let token = vendor.token && (yield* vendor.token())
+    for (let attempt = 0, isRenewed = false; ; attempt++) {
+      const headers = { accept: "application/json", ...(token && { authorization: `Bearer ${token}` }) }
+      const response = yield* http.send({
+        ...options,
+        url,
+        headers: { ...headers, ...vendor.headers, ...options.headers },
+        configured: base,
+        service: `tool.${vendor.tool}`,
+      })
+      if (isSuccess(response)) return response
+      if (response.status === 401 && vendor.token && !isRenewed) {
+        const refused: string | undefined = token
+        token = yield* vendor.token(refused)
+        isRenewed = true
+        if (token !== refused) continue
+      }
+      const wait = waitMs(response, attempt, yield* Clock.currentTimeMillis)
+      if (!mayRetry(response, options) || attempt >= maxRetries || wait > maxWaitMs) {
+        return yield* refusal(vendor.name, response)
+      }
+      yield* Effect.sleep(wait)
+    }
+  })
+
+  const read = <A, I>(schema: Schema.Schema<A, I>, path: string, options?: Options) =>
+    Effect.flatMap(send(path, options), (response) =>
+      Effect.mapError(Schema.decodeUnknown(Schema.parseJson(schema))(response.text() || "{}"), (error) => {
+        const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
+        const what = `${issue?.path.join(".")} ${issue?.message.slice(0, 200)}`.trim()
+        return new ApiError({ message: `${vendor.name} took the request, but its answer is not as documented: ${what}` })
+      }),
+    )
+
+  return { send, read }
+})
+
+export const JsonObject = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+
+/** A field of an answer that may be absent or null. */
+export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+
+export const MaybeText = maybe(Schema.String)
