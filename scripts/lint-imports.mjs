@@ -4,7 +4,19 @@ import { dirname, relative, resolve } from "node:path"
 const core = ["tool", "tools", "catalogs", "agent", "actors"].map((name) => `src/${name}/`)
 
 /** Libraries that compute and touch nothing. */
-const pureLibraries = ["@sd-jwt/core", "csv-parse", "htmlparser2", "image-meta", "jose", "jsep", "yaml", "ajv", "ajv-formats", "re2js", "stemmer"]
+const pureLibraries = [
+  "@sd-jwt/core",
+  "csv-parse",
+  "htmlparser2",
+  "image-meta",
+  "jose",
+  "jsep",
+  "yaml",
+  "ajv",
+  "ajv-formats",
+  "re2js",
+  "stemmer",
+]
 
 /** A tool gets authority from its declared services, never by making a caller of its own. */
 const closedToTools = new Set(["withCaller"])

@@ -24,7 +24,11 @@ describe("web_search_tool", () => {
   it.each([
     ["duckduckgo", { "GET /html/": asking({ q }, page) }, {}],
     ["brave", { "GET /res/v1/web/search": asking({ q, count: "5" }, brave) }, { "x-subscription-token": "brave-key" }],
-    ["tavily", { "POST /search": taking({ query: q, max_results: 5 }, { results }) }, { authorization: "Bearer tavily-key" }],
+    [
+      "tavily",
+      { "POST /search": taking({ query: q, max_results: 5 }, { results }) },
+      { authorization: "Bearer tavily-key" },
+    ],
     ["searxng", { "GET /search": asking({ q, format: "json" }, { results }) }, {}],
   ])("searches with %s, and reports its refusal", async (provider, routes, headers) => {
     const through = ({ url }: { url: string }) =>

@@ -30,10 +30,9 @@ describe("calculator", () => {
     expect((await call(calculator, { function: name })).error).toContain(`${name} takes`)
   })
 
-  it.each("1/0; sqrt(-1); 9^9^9; 1,000 + 1; max(1,000); 2(3); 15% * 2; x; a.b; mode(1, 2); tan(pi/2); 1 | 2".split("; "))(
-    "refuses %s",
-    async (expression) => expect((await call(calculator, { expression })).success).toBe(false),
-  )
+  it.each(
+    "1/0; sqrt(-1); 9^9^9; 1,000 + 1; max(1,000); 2(3); 15% * 2; x; a.b; mode(1, 2); tan(pi/2); 1 | 2".split("; "),
+  )("refuses %s", async (expression) => expect((await call(calculator, { expression })).success).toBe(false))
 
   it("takes a function's arguments by name", async () => {
     expect((await call(calculator, { function: "percentile", p: 50, values: [3, 1, 2] })).output).toBe("2")
@@ -65,7 +64,9 @@ it("pushover sends, and says why it could not", async () => {
   const body = { message: "Hi", priority: 2, retry: 60, expire: 3600, token: "app-token", user: "user-key" }
   const refused = new Reply(400, { status: 0, errors: ["sound is invalid"] })
   const accept = taking(body, { status: 1, request: "r1" })
-  const { url } = await vendor({ "POST /messages.json": (sent: Received) => (sent.json().sound ? refused : accept(sent)) })
+  const { url } = await vendor({
+    "POST /messages.json": (sent: Received) => (sent.json().sound ? refused : accept(sent)),
+  })
   const config = { pushover: { base_url: url } }
   const { call } = bench({ config, secrets: { PUSHOVER_TOKEN: "app-token", PUSHOVER_USER_KEY: "user-key" } })
   expect((await call(pushover, { message: "Hi", priority: 2 })).data).toEqual({ request: "r1" })
@@ -92,7 +93,9 @@ it("image_gen saves beside an earlier image, and keeps the key from the file's h
     secrets: { FAL_API_KEY: "fal-key" },
     files: { "images/crab.png": "earlier" },
   })
-  expect((await call(imageGen, { prompt: "A crab", filename: "crab" })).data).toMatchObject({ path: "images/crab-2.png" })
+  expect((await call(imageGen, { prompt: "A crab", filename: "crab" })).data).toMatchObject({
+    path: "images/crab-2.png",
+  })
   expect(files()["images/crab.png"]).toBe("earlier")
   expect(requests.map(({ headers }) => headers.authorization)).toEqual(["Key fal-key", undefined])
   expect(requests[0]?.json()).toEqual({ prompt: "A crab", image_size: "square_hd", num_images: 1 })

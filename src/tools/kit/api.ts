@@ -113,7 +113,9 @@ export const connect = Effect.fnUntraced(function* (vendor: Vendor) {
       Effect.mapError(Schema.decodeUnknown(Schema.parseJson(schema))(response.text() || "{}"), (error) => {
         const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
         const what = `${issue?.path.join(".")} ${issue?.message.slice(0, 200)}`.trim()
-        return new ApiError({ message: `${vendor.name} took the request, but its answer is not as documented: ${what}` })
+        return new ApiError({
+          message: `${vendor.name} took the request, but its answer is not as documented: ${what}`,
+        })
       }),
     )
 

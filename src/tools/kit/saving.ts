@@ -13,7 +13,14 @@ const saveAsNew = Effect.fnUntraced(function* (stem: string, extension: string, 
   for (let copy = 1; ; copy++) {
     const path = `${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`
     const written = workspace.update(path, (current) => (current ? Effect.fail("taken") : Effect.succeed({ bytes })))
-    if (yield* Effect.catchIf(written, (error) => error === "taken", () => Effect.succeed(false))) return path
+    if (
+      yield* Effect.catchIf(
+        written,
+        (error) => error === "taken",
+        () => Effect.succeed(false),
+      )
+    )
+      return path
   }
 })
 

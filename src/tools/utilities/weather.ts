@@ -74,7 +74,11 @@ export default Tool.make({
   readOnly: true,
   run: ({ location, units: system = "metric", days = 1 }) =>
     Effect.gen(function* () {
-      const api = yield* connect({ name: "wttr.in", tool: "weather", base: (yield* settingsOf(weatherConfig)).base_url })
+      const api = yield* connect({
+        name: "wttr.in",
+        tool: "weather",
+        base: (yield* settingsOf(weatherConfig)).base_url,
+      })
       const report = yield* Effect.catchIf(
         api.read(Report, at`/${location.trim()}`, { query: { format: "j1" }, timeoutMs: 15_000 }),
         (error) => "status" in error && error.status === 404,

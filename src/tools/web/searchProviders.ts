@@ -58,12 +58,14 @@ export const providers: Readonly<Record<"duckduckgo" | "brave" | "tavily" | "sea
     base: "https://api.search.brave.com",
     key: { secret: "${BRAVE_API_KEY}", headers: (key) => ({ "x-subscription-token": key }) },
     search: (api, q, count) =>
-      Effect.map(api.read(BraveResults, "/res/v1/web/search", { query: { q, count: Math.min(count, 20) } }), ({ web }) =>
-        (web?.results ?? []).map(({ title, url, description = "" }) => ({
-          title,
-          url,
-          snippet: textOf(parseDocument(description)),
-        })),
+      Effect.map(
+        api.read(BraveResults, "/res/v1/web/search", { query: { q, count: Math.min(count, 20) } }),
+        ({ web }) =>
+          (web?.results ?? []).map(({ title, url, description = "" }) => ({
+            title,
+            url,
+            snippet: textOf(parseDocument(description)),
+          })),
       ),
   },
   tavily: {
