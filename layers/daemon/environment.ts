@@ -1,7 +1,6 @@
 import { createHmac } from "node:crypto"
 
-const bearsOnModels =
-  /_(API_KEY|API_TOKEN|AUTH_TOKEN|BASE_URL)$|^(CHELA_MODEL|OLLAMA_HOST|HF_TOKEN|(HTTPS?|ALL)_PROXY)$/i
+const bearsOnModels = /_(API_KEY|BASE_URL)$|^(HTTPS?|ALL)_PROXY$/i
 
 /** Lets two processes tell whether they would reach the same model with the same key, without showing the key. */
 export const modelEnvironment = (token: string): Record<string, string> =>

@@ -3,6 +3,7 @@ import * as HttpApi from "@effect/platform/HttpApi"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import type { HttpApiDecodeError } from "@effect/platform/HttpApiError"
 import type * as HttpApp from "@effect/platform/HttpApp"
+import * as HttpRouter from "@effect/platform/HttpRouter"
 import * as HttpServer from "@effect/platform/HttpServer"
 import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
@@ -82,6 +83,8 @@ export const listen = Effect.fnUntraced(function* (host: string, port: number) {
     Layer.provide(Layer.mergeAll(openApi, ...routesOf(parts))),
     Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port })),
     Layer.build,
+    // A session id has up to 200 characters, each of up to 12 once escaped.
+    HttpRouter.withRouterConfig({ maxParamLength: 2400 }),
     Effect.mapError(
       ({ cause }) =>
         new DaemonError({

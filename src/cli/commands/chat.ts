@@ -1,13 +1,12 @@
 import * as Effect from "effect/Effect"
 import { createInterface } from "node:readline"
-import { Agent } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
-import { SessionEvents } from "../../../services/SessionEvents.ts"
 import type { AgentEvent } from "../../../services/Turn.ts"
 import { hasTerminal, readMessage } from "../ask.ts"
 import { command } from "../command.ts"
 import { exitCodeOf, Failed } from "../failures.ts"
-import { callerFrom, host } from "../host.ts"
+import { type Front, withFront } from "../front.ts"
+import { callerFrom } from "../host.ts"
 import { caller, model } from "../options.ts"
 import { note, print } from "../output.ts"
 import { showProgress } from "../progress.ts"
@@ -43,8 +42,8 @@ export default command(
       if (!isStreamed || stop !== "completed") Effect.runSync(print(text))
     }
 
-    const say = (text: string) =>
-      Agent.run(text, options).pipe(
+    const say = (front: Front, text: string) =>
+      front.run(text, options).pipe(
         // A provider that is down for one message is no reason to lose the conversation.
         Effect.catchIf(
           (error) => error._tag === "ModelError" && exitCodeOf(error) === 1,
@@ -53,12 +52,15 @@ export default command(
       )
 
     note(`Session ${session}. Ctrl-D or /exit ends the chat.`)
-    yield* Effect.gen(function* () {
-      yield* (yield* SessionEvents).subscribe(session, show)
-      for (let line = yield* nextLine; line !== undefined && line.trim() !== "/exit"; line = yield* nextLine) {
-        if (line.trim() !== "") yield* say(line)
-      }
-    }).pipe(Effect.scoped, Effect.provide(host()))
+    yield* withFront(
+      { session, yes: flags.yes },
+      Effect.fnUntraced(function* (front) {
+        yield* front.subscribe(session, show)
+        for (let line = yield* nextLine; line !== undefined && line.trim() !== "/exit"; line = yield* nextLine) {
+          if (line.trim() !== "") yield* say(front, line)
+        }
+      }),
+    )
     if (anyFailed && !hasTerminal()) yield* new Failed({ message: "" })
   }),
 )

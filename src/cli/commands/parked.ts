@@ -2,13 +2,15 @@ import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { findDaemon } from "../../../layers/daemon/address.ts"
 import { Approvals } from "../../../services/Approvals.ts"
 import { SessionEvents } from "../../../services/SessionEvents.ts"
 import { Sessions, type Verdict } from "../../../services/Sessions.ts"
 import { hasTerminal, terminalApprovals } from "../ask.ts"
 import { command } from "../command.ts"
+import { call as callDaemon } from "../daemon/client.ts"
 import { Failed, UsageError } from "../failures.ts"
-import { host } from "../host.ts"
+import { homeDirectory, host } from "../host.ts"
 import { json, maybe } from "../options.ts"
 import { localTime, note, print, printable, report } from "../output.ts"
 import { showProgress } from "../progress.ts"
@@ -60,7 +62,7 @@ const resume = Effect.fnUntraced(function* (request: string, verdict: Verdict, u
 }, Effect.scoped)
 
 /** Without a terminal, a further question stays parked and ends the command. */
-const answer = (request: string, verdict: Verdict) => {
+const answerHere = (request: string, verdict: Verdict) => {
   let unanswered = 0
   const leaveParked = Layer.succeed(Approvals, { ask: () => Effect.suspend(() => (unanswered++, Effect.never)) })
   return Effect.provide(
@@ -68,6 +70,13 @@ const answer = (request: string, verdict: Verdict) => {
     host(undefined, hasTerminal() ? terminalApprovals : leaveParked),
   )
 }
+
+const answer = Effect.fnUntraced(function* (request: string, verdict: Verdict) {
+  const daemon = findDaemon(homeDirectory())
+  if (!daemon) return yield* answerHere(request, verdict)
+  yield* callDaemon(daemon, "POST", `/api/approvals/${encodeURIComponent(request)}`, verdict)
+  note("Answered. The daemon goes on with it.")
+})
 
 const operator = { by: "operator", isOperator: true }
 

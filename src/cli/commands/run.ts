@@ -4,11 +4,12 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { readFileSync } from "node:fs"
 import { text } from "node:stream/consumers"
-import { Agent } from "../../../services/Agent.ts"
+import type { RunOptions } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
 import { command } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
-import { callerFrom, host } from "../host.ts"
+import { withFront } from "../front.ts"
+import { callerFrom } from "../host.ts"
 import { caller, json, maybe, model } from "../options.ts"
 import { note, print, printJson } from "../output.ts"
 import { showProgress } from "../progress.ts"
@@ -36,7 +37,7 @@ export default command(
     const task = flags.prompt === "-" ? yield* Effect.promise(() => text(process.stdin)) : flags.prompt
     const isStreamed = process.stdout.isTTY && !flags.json && flags.schema === undefined
     const show = showProgress(isStreamed)
-    const answer = yield* Agent.run(task, {
+    const options: RunOptions = {
       ...(yield* callerFrom(flags)),
       session,
       baseUrl,
@@ -44,7 +45,8 @@ export default command(
       schema: flags.schema === undefined ? undefined : yield* readSchema(flags.schema),
       awaitChildren: true,
       onEvent: (event) => (event.type === "started" ? note(`session ${session} on ${event.model}`) : show(event)),
-    }).pipe(Effect.provide(host()))
+    }
+    const answer = yield* withFront({ session, yes: flags.yes }, (front) => front.run(task, options))
 
     if (flags.json) yield* printJson(answer)
     else if (!isStreamed) yield* print(answer.text)

@@ -5,6 +5,7 @@ import { costOf, type Spent } from "../../../services/Spent.ts"
 import { deleteSession, resetSession } from "../../actors/upkeep.ts"
 import { command, type Group } from "../command.ts"
 import { Failed } from "../failures.ts"
+import { takeFromDaemon } from "../front.ts"
 import { host } from "../host.ts"
 import { json, limit } from "../options.ts"
 import { localTime, note, oneLine, report, table } from "../output.ts"
@@ -89,6 +90,7 @@ const usage = command("Show the tokens and cost of a session, and of today", { i
 
 const reset = command("Let the model start afresh in a session, without its chat grants", { id }, (flags) =>
   existing(flags.id).pipe(
+    Effect.andThen(takeFromDaemon(flags.id)),
     Effect.andThen(resetSession(flags.id)),
     Effect.map(() => note(`Session ${flags.id} starts afresh.`)),
     Effect.provide(host()),
@@ -97,6 +99,7 @@ const reset = command("Let the model start afresh in a session, without its chat
 
 const remove = command("Erase a session's history. Its receipts stay", { id }, (flags) =>
   existing(flags.id).pipe(
+    Effect.andThen(takeFromDaemon(flags.id)),
     Effect.andThen(deleteSession(flags.id)),
     Effect.map(() => note(`Session ${flags.id} is deleted.`)),
     Effect.provide(host()),

@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema"
 import { Agent } from "../../../services/Agent.ts"
 import { Principal } from "../../../services/Principal.ts"
 import { Sessions } from "../../../services/Sessions.ts"
-import { apiOf, asStored, ById, orProblem, Problem } from "../part.ts"
+import { apiOf, asStored, ById, Invalid, orProblem, Problem } from "../part.ts"
 
 const Scope = Schema.Literal("once", "chat", "folder", "repository", "anywhere")
 
@@ -50,11 +50,21 @@ export const group = HttpApiGroup.make("approvals")
   .addError(Problem)
   .prefix("/api")
 
+const answer = Effect.fnUntraced(function* (id: string, verdict: typeof Verdict.Type) {
+  const sessions = yield* Sessions
+  const scopes =
+    verdict.scope === "once" ? undefined : (yield* sessions.parked()).find((call) => call.id === id)?.scopes
+  if (scopes?.includes(verdict.scope) === false) {
+    return yield* Effect.fail(Invalid.make({ message: `This request takes the scopes ${scopes.join(", ")}.` }))
+  }
+  return yield* sessions.answer(id, { ...verdict, isOperator: true })
+})
+
 export const routes = HttpApiBuilder.group(apiOf(group), "approvals", (handlers) =>
   Effect.map(Sessions, (sessions) =>
     handlers
       .handle("list", () => orProblem(sessions.parked()))
-      .handle("answer", ({ path, payload }) => orProblem(sessions.answer(path.id, { ...payload, isOperator: true })))
+      .handle("answer", ({ path, payload }) => orProblem(answer(path.id, payload)))
       .handle("tools", ({ urlParams }) => Agent.tools(urlParams)),
   ),
 )
