@@ -22,6 +22,7 @@ import * as RoutedPrompts from "../layers/routing/routedPrompts.ts"
 import * as MaskedPrompts from "../layers/secrets/maskedPrompts.ts"
 import * as Masking from "../layers/secrets/Redactor.ts"
 import * as HomeSecrets from "../layers/secrets/Secrets.ts"
+import { offerSkills } from "../layers/skills/atStart.ts"
 import { Database } from "../layers/stores/Database.ts"
 import * as SqlJournal from "../layers/stores/Journal.ts"
 import * as LockFiles from "../layers/stores/Presence.ts"
@@ -64,6 +65,7 @@ import { Shell } from "../services/Shell.ts"
 import { SopEngine } from "../services/SopEngine.ts"
 import { SopStore } from "../services/SopStore.ts"
 import { SopWorkshop } from "../services/SopWorkshop.ts"
+import { Skills } from "../services/Skills.ts"
 import { Spills } from "../services/Spills.ts"
 import type { StoreError } from "../services/StoreError.ts"
 import { Terminals } from "../services/Terminals.ts"
@@ -149,6 +151,7 @@ const services = (settings: Settings) =>
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
     addLazily(Mcp, () => import("../layers/mcp/Mcp.ts")),
+    addLazily(Skills, () => import("../layers/skills/Skills.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
@@ -167,6 +170,7 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
     sources.add(Sources.onceConfigured("mcp.servers", (yield* Mcp).sync))
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
+    if (tools.some(({ spec }) => spec.needs.includes("Skills"))) yield* offerSkills("read_skill")
     yield* registerSession
     yield* recoverJobs
   })

@@ -18,6 +18,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   sop: { summary: "Check, run and approve standard operating procedures", load: () => import("./commands/sop.ts") },
   tools: { summary: "List, explain and call tools", load: () => import("./commands/tools.ts") },
   mcp: { summary: "Use MCP servers, or be one", load: () => import("./commands/mcp.ts") },
+  skills: { summary: "List skills, and review those that Team wrote", load: () => import("./commands/skills.ts") },
   config: { summary: "Read, change and check the config", load: () => import("./commands/config.ts") },
   secrets: { summary: "Store keys and passwords encrypted", load: () => import("./commands/secrets.ts") },
   audit: { summary: "Search, verify and export the receipts of calls", load: () => import("./commands/audit.ts") },
