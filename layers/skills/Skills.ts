@@ -19,8 +19,10 @@ import { skillTools } from "./tools.ts"
 const rescanMs = 1000
 const maxListedFiles = 200
 
-const attempt = <A>(action: () => A) => Effect.try({ try: action, catch: (cause) => new SkillError({ message: messageOf(cause) }) })
-const resourcesOf = ({ folder, file }: Loaded) => (folder ? filesIn(folder).filter((path) => path !== basename(file)) : [])
+const attempt = <A>(action: () => A) =>
+  Effect.try({ try: action, catch: (cause) => new SkillError({ message: messageOf(cause) }) })
+const resourcesOf = ({ folder, file }: Loaded) =>
+  folder ? filesIn(folder).filter((path) => path !== basename(file)) : []
 
 const make = Effect.gen(function* () {
   const { directory } = yield* Home
@@ -41,8 +43,13 @@ const make = Effect.gen(function* () {
   const named = (name: string) =>
     Effect.flatMap(visible, (skills) => {
       const skill = skills.find((each) => each.name === name.normalize())
-      const known = skills.flatMap((each) => (each.shown === "never" ? [] : each.name)).slice(0, 100).join(", ")
-      return skill ? Effect.succeed(skill) : new SkillError({ message: `There is no skill named ${JSON.stringify(name)}. Skills: ${known || "none"}.` })
+      const known = skills
+        .flatMap((each) => (each.shown === "never" ? [] : each.name))
+        .slice(0, 100)
+        .join(", ")
+      return skill
+        ? Effect.succeed(skill)
+        : new SkillError({ message: `There is no skill named ${JSON.stringify(name)}. Skills: ${known || "none"}.` })
     })
 
   /** Only the owner's skills bring tools. */
@@ -56,7 +63,8 @@ const make = Effect.gen(function* () {
   }).pipe(inTurn)
 
   return Skills.of({
-    sync: (_, want) => Effect.suspend(() => (want === "fresh" || performance.now() - shelvedAt > rescanMs ? reshelve : Effect.void)),
+    sync: (_, want) =>
+      Effect.suspend(() => (want === "fresh" || performance.now() - shelvedAt > rescanMs ? reshelve : Effect.void)),
     list: () => visible,
     read: (name) =>
       Effect.flatMap(named(name), (skill) =>
@@ -76,7 +84,8 @@ const make = Effect.gen(function* () {
       ),
     change: Effect.fnUntraced(function* (change) {
       const { audience } = yield* currentCaller
-      if (!folders || audience === "public") return yield* new SkillError({ message: "There is no place to keep skills." })
+      if (!folders || audience === "public")
+        return yield* new SkillError({ message: "There is no place to keep skills." })
       const seen = (yield* visible).find(({ name }) => name === change.name)
       yield* attempt(() => applyChange(audience === "team" ? folders.team : folders.own, seen, change))
       shelvedAt = -Infinity

@@ -45,7 +45,10 @@ export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
   yield* (yield* Briefing).add({
     standing: about((all, reader) => {
       const lines = all.filter(({ shown }) => shown === "line")
-      return [...all.filter(({ shown }) => shown === "whole").map(whole), ...(lines.length > 0 ? [listed(lines, reader)] : [])]
+      return [
+        ...all.filter(({ shown }) => shown === "whole").map(whole),
+        ...(lines.length > 0 ? [listed(lines, reader)] : []),
+      ]
     }),
     forMessage: (text) => {
       const invoked = /^\/(\S+)/.exec(text)?.[1]

@@ -45,18 +45,21 @@ const copyInto = (root: string, skill: Skill): Skill => {
 const patched = (text: string, { from, to, all }: Extract<SkillChange, { kind: "patch" }>) => {
   const count = from === "" ? 0 : countOf(text, withLf(from))
   if (count === 0) throw new Error("The text to replace is not there. Read the skill again.")
-  if (count > 1 && !all) throw new Error(`The text to replace is there ${count} times. Give more of it, or replace all.`)
+  if (count > 1 && !all)
+    throw new Error(`The text to replace is there ${count} times. Give more of it, or replace all.`)
   return text.replaceAll(withLf(from), () => to)
 }
 
 const checkMain = (content: string, name: string) => {
   const parsed = parseMarkdown(withLf(content), name)
   if (parsed.name !== name) throw new Error(`Its front matter must name it ${name}.`)
-  if (parsed.description.length > maxDescriptionChars) throw new Error(`A description has at most ${maxDescriptionChars} characters.`)
+  if (parsed.description.length > maxDescriptionChars)
+    throw new Error(`A description has at most ${maxDescriptionChars} characters.`)
 }
 
 const fresh = (root: string, name: string): Skill => {
-  if (!/^(?=.{1,64}$)[a-z\d]+(-[a-z\d]+)*$/.test(name)) throw new Error("Name it with up to 64 of a-z, 0-9 and hyphens.")
+  if (!/^(?=.{1,64}$)[a-z\d]+(-[a-z\d]+)*$/.test(name))
+    throw new Error("Name it with up to 64 of a-z, 0-9 and hyphens.")
   const folder = join(root, name)
   if (existsSync(folder)) throw new Error(`A folder named ${name} is there already. Choose another name.`)
   return { name, folder, file: join(folder, "SKILL.md"), description: "", instructions: "", shown: "line" }
@@ -66,7 +69,8 @@ const applyTo = (root: string, skill: Skill, change: SkillChange) => {
   const file = change.path === undefined ? skill.file : fileWithin(skill, change.path)
   const isMain = change.path === undefined || /^skill\.md$/i.test(basename(file))
   if (change.kind === "remove" && change.path === undefined) return archive(root, skill.folder ?? skill.file)
-  if (/^skill\.toml$/i.test(basename(file))) throw new Error("Only the owner can write a SKILL.toml, since it defines tools.")
+  if (/^skill\.toml$/i.test(basename(file)))
+    throw new Error("Only the owner can write a SKILL.toml, since it defines tools.")
   if (change.kind === "remove") {
     if (isMain || !existsSync(file)) throw new Error(`${change.path} is not one of the skill's further files.`)
     return archive(root, file)

@@ -29,7 +29,10 @@ const Manifest = Schema.Struct({
 })
 
 export type SkillTool = Pick<typeof Declared.Type, "name" | "description" | "args" | "locked_args" | "timeout_secs"> &
-  ({ readonly kind: "shell" | "http"; readonly template: Template } | { readonly kind: "call"; readonly target: string })
+  (
+    | { readonly kind: "shell" | "http"; readonly template: Template }
+    | { readonly kind: "call"; readonly target: string }
+  )
 
 const toolOf = ({ kind, command, target, ...rest }: typeof Declared.Type): SkillTool => {
   if (kind === "builtin" || kind === "mcp") {
@@ -40,11 +43,16 @@ const toolOf = ({ kind, command, target, ...rest }: typeof Declared.Type): Skill
   const known = { skill_dir: "", ...rest.args, ...rest.locked_args }
   const unknown = placeholdersIn(command).find((name) => !Object.hasOwn(known, name))
   if (unknown) throw new Error(`{{${unknown}}} is not among its args.`)
-  return kind === "http" ? { ...rest, kind, template: urlTemplate(command) } : { ...rest, kind: "shell", template: commandTemplate(command) }
+  return kind === "http"
+    ? { ...rest, kind, template: urlTemplate(command) }
+    : { ...rest, kind: "shell", template: commandTemplate(command) }
 }
 
 /** ZeroClaw's `SKILL.toml`. Throws with the reason. */
-export const parseManifest = (text: string, fallbackName: string): Described & { readonly tools: ReadonlyArray<SkillTool> } => {
+export const parseManifest = (
+  text: string,
+  fallbackName: string,
+): Described & { readonly tools: ReadonlyArray<SkillTool> } => {
   const { skill, prompts = [], tools = [] } = decodeToml(Manifest, text)
   return {
     name: checkedName(skill.name ?? fallbackName),

@@ -15,7 +15,9 @@ const quoted = (yaml: string) =>
   yaml.replaceAll(prose, (_, key: string, text: string) => `${key}: ${JSON.stringify(text.replaceAll(/\s+/g, " "))}`)
 
 const fieldsOf = (yaml: string): Readonly<Record<string, unknown>> => {
-  const document = parseDocument(quoted(yaml.replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))), { schema: "failsafe" })
+  const document = parseDocument(quoted(yaml.replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))), {
+    schema: "failsafe",
+  })
   const [error] = document.errors
   if (error) throw new Error(`Its front matter is not YAML: ${error.message.split("\n")[0]?.replace(/:$/, ".")}`)
   const fields: unknown = document.toJS() ?? {}

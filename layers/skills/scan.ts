@@ -33,7 +33,10 @@ const namesIn = (folder: string) => Either.try(() => readdirSync(folder).filter(
 /** A collection that was cloned or unpacked holds its skills a level or two down. */
 const candidatesIn = (folder: string, depth: number): ReadonlyArray<Candidate> => {
   const listed = namesIn(folder)
-  if (Either.isLeft(listed)) return depth === 1 && !/ENOTDIR/.test(messageOf(listed.left)) ? [{ file: folder, problem: messageOf(listed.left) }] : []
+  if (Either.isLeft(listed))
+    return depth === 1 && !/ENOTDIR/.test(messageOf(listed.left))
+      ? [{ file: folder, problem: messageOf(listed.left) }]
+      : []
   const [toml, markdown] = ["skill.toml", "skill.md"].map((wanted) => {
     const name = listed.right.find((each) => each.toLowerCase() === wanted)
     return name && join(folder, name)

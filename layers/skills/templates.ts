@@ -32,7 +32,8 @@ const openQuote = (before: string) =>
 export const commandTemplate = (template: string): Template => {
   for (const { 0: spelled, index } of template.matchAll(placeholder)) {
     const [found] = treacherous.exec(template.slice(0, index)) ?? []
-    if (found) throw new Error(`${spelled} comes after ${found.trim()}, where it could become code. Pass it to a script.`)
+    if (found)
+      throw new Error(`${spelled} comes after ${found.trim()}, where it could become code. Pass it to a script.`)
   }
   return filling(template, (value, before) => {
     const couldBeOption = /^-(?![\d.]+$)/.test(value) && /\s["']?$/.test(before) && !before.includes(" -- ")
@@ -43,6 +44,9 @@ export const commandTemplate = (template: string): Template => {
 }
 
 export const urlTemplate = (template: string): Template => {
-  if (!/^https?:\/\/[^/?#{}]+([/?]|$)/.test(template)) throw new Error("Its address must start with http(s):// and a fixed host.")
-  return filling(template, (value) => (/^\.\.?$/.test(value) ? new Error("It cannot be . or ..") : encodeURIComponent(value)))
+  if (!/^https?:\/\/[^/?#{}]+([/?]|$)/.test(template))
+    throw new Error("Its address must start with http(s):// and a fixed host.")
+  return filling(template, (value) =>
+    /^\.\.?$/.test(value) ? new Error("It cannot be . or ..") : encodeURIComponent(value),
+  )
 }

@@ -32,33 +32,59 @@ export const skillTools = Effect.zipWith(ToolCalls, Http, (toolCalls, http) => {
   /** Through the pipeline as the same caller, so that a skill can do nothing that its caller could not. */
   const delegate = Effect.fnUntraced(function* (name: string, value: unknown) {
     const { callId = "" } = yield* currentCaller
-    if (callId.endsWith(".skill".repeat(3))) return yield* new SkillError({ message: "Skills call each other too deeply." })
-    const { receipt: _, ...result } = yield* toolCalls.call({ id: `${callId}.skill`, name, input: { value }, origin: "skill", whole: true })
+    if (callId.endsWith(".skill".repeat(3)))
+      return yield* new SkillError({ message: "Skills call each other too deeply." })
+    const { receipt: _, ...result } = yield* toolCalls.call({
+      id: `${callId}.skill`,
+      name,
+      input: { value },
+      origin: "skill",
+      whole: true,
+    })
     return result
   })
 
   const get = Effect.fnUntraced(function* (url: string, seconds = 30) {
     const domains = webFetchConfig.of((yield* currentCaller).generation)
-    const response = yield* http.send({ url, domains, timeoutMs: seconds * 1000, maxBytes: 1024 * 1024, service: "tool.skill" })
+    const response = yield* http.send({
+      url,
+      domains,
+      timeoutMs: seconds * 1000,
+      maxBytes: 1024 * 1024,
+      service: "tool.skill",
+    })
     const error = isSuccess(response) ? undefined : `The server answered ${response.status}.`
     return { success: error === undefined, output: response.text(), error }
   })
 
-  const runOf = (skill: Loaded, tool: SkillTool, given: Record<string, unknown>): Either.Either<PreparedCall["run"], string> => {
+  const runOf = (
+    skill: Loaded,
+    tool: SkillTool,
+    given: Record<string, unknown>,
+  ): Either.Either<PreparedCall["run"], string> => {
     const input = { ...given, ...tool.locked_args }
     if (tool.kind === "call") return Either.right(delegate(tool.target, input))
     const values = Object.fromEntries(Object.entries(input).map(([key, value]) => [key, String(value)]))
     return Either.map(tool.template({ skill_dir: skill.folder ?? "", ...values }), (text): PreparedCall["run"] =>
-      tool.kind === "http" ? get(text, tool.timeout_secs) : delegate("shell", { command: text, timeout_secs: tool.timeout_secs }),
+      tool.kind === "http"
+        ? get(text, tool.timeout_secs)
+        : delegate("shell", { command: text, timeout_secs: tool.timeout_secs }),
     )
   }
 
   return (skill: Loaded): ReadonlyArray<Registration> =>
     skill.tools.map((declared) => {
-      const open = Object.entries(declared.args ?? {}).filter(([key]) => !Object.hasOwn(declared.locked_args ?? {}, key))
+      const open = Object.entries(declared.args ?? {}).filter(
+        ([key]) => !Object.hasOwn(declared.locked_args ?? {}, key),
+      )
       const tool = { ...declared, args: declared.args && Object.fromEntries(open) }
       const properties = Object.fromEntries(open.map(([key, description]) => [key, { type: "string", description }]))
-      const traits = { readOnly: tool.kind === "http", destructive: false, concurrent: tool.kind === "http", repeatable: false }
+      const traits = {
+        readOnly: tool.kind === "http",
+        destructive: false,
+        concurrent: tool.kind === "http",
+        repeatable: false,
+      }
       const passesOn = tool.kind === "call" && !tool.args ? ` It takes the input of ${tool.target}.` : ""
       const spec = outsideSpec({
         source: "skill",

@@ -6,19 +6,27 @@ import { parseMarkdown } from "../skills/markdown.ts"
 import { mock } from "./mock.ts"
 
 const main = "SKILL.md"
-const attempt = <A>(action: () => A) => Effect.try({ try: action, catch: (cause) => new SkillError({ message: messageOf(cause) }) })
+const attempt = <A>(action: () => A) =>
+  Effect.try({ try: action, catch: (cause) => new SkillError({ message: messageOf(cause) }) })
 
 /** Files by `NAME/PATH`, such as `deploy/SKILL.md`. It brings no tools, and keeps Team's changes with the owner's. */
 export const mockSkills = (seed: Readonly<Record<string, string>> = {}) => {
   const files = new Map(Object.entries(seed))
-  const pathsIn = (name: string) => [...files.keys()].flatMap((key) => (key.startsWith(`${name}/`) ? key.slice(name.length + 1) : []))
+  const pathsIn = (name: string) =>
+    [...files.keys()].flatMap((key) => (key.startsWith(`${name}/`) ? key.slice(name.length + 1) : []))
   const textOf = (name: string, path: string) => {
     const text = files.get(`${name}/${path}`)
-    if (text === undefined) throw new Error(path === main ? `There is no skill named ${name}.` : `${name} has no file ${path}.`)
+    if (text === undefined)
+      throw new Error(path === main ? `There is no skill named ${name}.` : `${name} has no file ${path}.`)
     return text
   }
-  const skillOf = (name: string): Skill => ({ ...parseMarkdown(textOf(name, main), name), folder: `/skills/${name}`, file: `/skills/${name}/${main}` })
-  const names = () => [...files.keys()].flatMap((key) => (key.endsWith(`/${main}`) ? key.slice(0, -main.length - 1) : []))
+  const skillOf = (name: string): Skill => ({
+    ...parseMarkdown(textOf(name, main), name),
+    folder: `/skills/${name}`,
+    file: `/skills/${name}/${main}`,
+  })
+  const names = () =>
+    [...files.keys()].flatMap((key) => (key.endsWith(`/${main}`) ? key.slice(0, -main.length - 1) : []))
 
   return {
     files,
@@ -34,7 +42,8 @@ export const mockSkills = (seed: Readonly<Record<string, string>> = {}) => {
           if (change.kind === "remove") {
             for (const each of change.path ? [path] : pathsIn(name)) files.delete(`${name}/${each}`)
           } else {
-            const text = change.kind === "patch" ? textOf(name, path).replaceAll(change.from, () => change.to) : change.content
+            const text =
+              change.kind === "patch" ? textOf(name, path).replaceAll(change.from, () => change.to) : change.content
             if (path === main) parseMarkdown(text, name)
             files.set(`${name}/${path}`, text)
           }

@@ -31,7 +31,10 @@ test.each([
   [Buffer.from(`\uFEFF${skill("Café")}`, "utf16le"), "Café"],
   ["# Title\n\nNo front matter.\n\nDo it.", "No front matter."],
 ])("a description is read whole: %#", (text, description) => {
-  expect(scannerOf(folder({ "a/SKILL.md": text }))()).toMatchObject({ skills: [{ name: "a", description }], rejected: [] })
+  expect(scannerOf(folder({ "a/SKILL.md": text }))()).toMatchObject({
+    skills: [{ name: "a", description }],
+    rejected: [],
+  })
 })
 
 test("each rejected skill is listed with its file and reason", () => {
@@ -39,39 +42,55 @@ test("each rejected skill is listed with its file and reason", () => {
     "a/SKILL.md": "---\nname: a\n---\n",
     "b/SKILL.md": "---\ndescription: b\n",
     "c/notes.txt": "",
-    "d/SKILL.toml": '[skill]\ndescription = "d"\n[[tools]]\nname = "t"\ndescription = ""\nkind = "shell"\ncommand = "echo $(cat {{f}})"\nargs.f = ""',
+    "d/SKILL.toml":
+      '[skill]\ndescription = "d"\n[[tools]]\nname = "t"\ndescription = ""\nkind = "shell"\ncommand = "echo $(cat {{f}})"\nargs.f = ""',
     "pack/skills/e/SKILL.md": skill("Fine"),
   })
   const { skills, rejected } = scannerOf(root)()
   expect(skills.map(({ name }) => name)).toEqual(["e"])
   expect(rejected).toEqual(
-    Object.entries({ "a/SKILL.md": "no description", "b/SKILL.md": "no closing", c: "no SKILL.md", "d/SKILL.toml": "could become code" }).map(
-      ([file, reason]) => ({ file: join(root, file), reason: expect.stringContaining(reason) }),
-    ),
+    Object.entries({
+      "a/SKILL.md": "no description",
+      "b/SKILL.md": "no closing",
+      c: "no SKILL.md",
+      "d/SKILL.toml": "could become code",
+    }).map(([file, reason]) => ({ file: join(root, file), reason: expect.stringContaining(reason) })),
   )
 })
 
-test.each(["printf %s {{x}}", 'printf %s "{{x}}"', "printf %s '{{x}}'", `: "it's" 'a "b'; printf %s {{x}}`])("an argument stays data in %s", (template) => {
-  for (const x of ["a b", "it's", '"; echo no; "', "$(echo no) `echo no` $HOME", "{{x}}\\", "*\n"]) {
-    expect(execFileSync("/bin/sh", ["-c", Either.getOrThrow(commandTemplate(template)({ x }))], { encoding: "utf8" })).toBe(x)
-  }
-  expect(Either.isLeft(commandTemplate(template)({ x: "--force" }))).toBe(true)
-})
+test.each(["printf %s {{x}}", 'printf %s "{{x}}"', "printf %s '{{x}}'", `: "it's" 'a "b'; printf %s {{x}}`])(
+  "an argument stays data in %s",
+  (template) => {
+    for (const x of ["a b", "it's", '"; echo no; "', "$(echo no) `echo no` $HOME", "{{x}}\\", "*\n"]) {
+      expect(
+        execFileSync("/bin/sh", ["-c", Either.getOrThrow(commandTemplate(template)({ x }))], { encoding: "utf8" }),
+      ).toBe(x)
+    }
+    expect(Either.isLeft(commandTemplate(template)({ x: "--force" }))).toBe(true)
+  },
+)
 
-contract("Skills", { live: () => Layer.provide(Layer.service(Skills), Chela.runtime({ home: folder() })), mock: () => mockSkills().layer }, (layer) => {
-  test("a skill is created, patched, read and deleted", () =>
-    Effect.gen(function* () {
-      const manage = (action: string, input = {}) => runTool(skill_manage, { action, name: "ship", ...input })
-      expect(yield* manage("create", { content: "---\nname: ship\n---\n" })).toMatchObject({ success: false })
-      yield* manage("create", { content: skill("Ships") })
-      yield* manage("patch", { old_string: "Do it", new_string: "Pay $& now" })
-      yield* manage("write_file", { file_path: "references/a.md", content: "Alpha" })
-      expect((yield* runTool(read_skill, { name: "ship" })).output).toMatch(/Pay \$& now[^]*references\/a\.md/)
-      expect((yield* runTool(skill_read_resource, { name: "ship", path: "references/a.md" })).output).toBe("Alpha")
-      yield* manage("delete")
-      expect((yield* runTool(read_skill, { name: "ship" })).error).toContain("no skill named")
-    }).pipe(Effect.provide(layer()), Effect.runPromise))
-})
+contract(
+  "Skills",
+  {
+    live: () => Layer.provide(Layer.service(Skills), Chela.runtime({ home: folder() })),
+    mock: () => mockSkills().layer,
+  },
+  (layer) => {
+    test("a skill is created, patched, read and deleted", () =>
+      Effect.gen(function* () {
+        const manage = (action: string, input = {}) => runTool(skill_manage, { action, name: "ship", ...input })
+        expect(yield* manage("create", { content: "---\nname: ship\n---\n" })).toMatchObject({ success: false })
+        yield* manage("create", { content: skill("Ships") })
+        yield* manage("patch", { old_string: "Do it", new_string: "Pay $& now" })
+        yield* manage("write_file", { file_path: "references/a.md", content: "Alpha" })
+        expect((yield* runTool(read_skill, { name: "ship" })).output).toMatch(/Pay \$& now[^]*references\/a\.md/)
+        expect((yield* runTool(skill_read_resource, { name: "ship", path: "references/a.md" })).output).toBe("Alpha")
+        yield* manage("delete")
+        expect((yield* runTool(read_skill, { name: "ship" })).error).toContain("no skill named")
+      }).pipe(Effect.provide(layer()), Effect.runPromise))
+  },
+)
 
 test("no path or link leaves a skill, and a model writes no SKILL.toml", () => {
   const home = folder({ "skills/a/SKILL.md": skill("A"), private: "key" })
@@ -81,15 +100,23 @@ test("no path or link leaves a skill, and a model writes no SKILL.toml", () => {
       expect((yield* Agent.callTool("skill_read_resource", { name: "a", path })).error).toContain("not a file within")
     }
     for (const file_path of ["up/new", "SKILL.toml"]) {
-      expect(yield* Agent.callTool("skill_manage", { action: "write_file", name: "a", file_path, content: "" })).toMatchObject({ success: false })
+      expect(
+        yield* Agent.callTool("skill_manage", { action: "write_file", name: "a", file_path, content: "" }),
+      ).toMatchObject({ success: false })
     }
   }).pipe(Effect.provide(Chela.runtime({ home, tools })), Effect.runPromise)
 })
 
 test("the prompt lists skills, /name brings one in, and Public gets none", async () => {
-  const home = folder({ "skills/ship.md": skill("Ships it"), "skills/secret.md": skill("Hidden", "disable-model-invocation: true\n") })
+  const home = folder({
+    "skills/ship.md": skill("Ships it"),
+    "skills/secret.md": skill("Hidden", "disable-model-invocation: true\n"),
+  })
   const { layer, requests } = scripted(["Ok", "Ok"], { home, tools })
-  await Effect.all([Agent.run("/secret now"), Agent.run("/secret now", { audience: "public" })]).pipe(Effect.provide(layer), Effect.runPromise)
+  await Effect.all([Agent.run("/secret now"), Agent.run("/secret now", { audience: "public" })]).pipe(
+    Effect.provide(layer),
+    Effect.runPromise,
+  )
   expect(requests[0]?.system).toContain("- ship: Ships it")
   expect(requests[0]?.system).not.toContain("Hidden")
   expect(JSON.stringify(requests[0]?.messages)).toContain("Do it.")
@@ -98,7 +125,8 @@ test("the prompt lists skills, /name brings one in, and Public gets none", async
 
 test("a skill's tools run with the caller's rights and no more", async () => {
   const site = await serve((_, response) => response.end("Sunny"))
-  const declared = (name: string, kind: string, rest: string) => `[[tools]]\nname = "${name}"\ndescription = "A tool"\nkind = "${kind}"\n${rest}\n`
+  const declared = (name: string, kind: string, rest: string) =>
+    `[[tools]]\nname = "${name}"\ndescription = "A tool"\nkind = "${kind}"\n${rest}\n`
   const toml = [
     '[skill]\ndescription = "Tools"\n',
     declared("make", "shell", 'command = "touch {{file}}"\nargs.file = "Name"'),
@@ -106,7 +134,12 @@ test("a skill's tools run with the caller's rights and no more", async () => {
     declared("read", "builtin", 'target = "file_read"\nlocked_args.path = "a.txt"'),
   ].join("")
   const config = { network: { allow_private_hosts: ["127.0.0.1"] }, audiences: { team: { allowed_tools: ["kit__*"] } } }
-  const options = { home: folder({ "skills/kit/SKILL.toml": toml }), workspace: folder({ "a.txt": "Alpha" }), tools, config }
+  const options = {
+    home: folder({ "skills/kit/SKILL.toml": toml }),
+    workspace: folder({ "a.txt": "Alpha" }),
+    tools,
+    config,
+  }
   await Effect.gen(function* () {
     expect((yield* Agent.callTool("kit__make", { file: "a; b" })).error).toContain("needs approval")
     yield* Agent.callTool("kit__make", { file: "a; b" }, { approvals: "yes" })

@@ -14,7 +14,8 @@ import { note, oneLine, print, report, table } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
 const folders = () => skillFolders(homeDirectory())
-const attempt = <A>(action: () => A) => Effect.try({ try: action, catch: (cause) => new Failed({ message: messageOf(cause) }) })
+const attempt = <A>(action: () => A) =>
+  Effect.try({ try: action, catch: (cause) => new Failed({ message: messageOf(cause) }) })
 
 const rowsIn = (root: string, status: string) => {
   const { skills, rejected } = scannerOf(root)()
@@ -60,7 +61,8 @@ const review = command("Print a skill that Team wrote", { name }, (flags) =>
 const approve = command("Take a reviewed skill among your own", { name, code: Args.text({ name: "CODE" }) }, (flags) =>
   attempt(() => {
     const { folder, replaces, code } = draftNamed(flags.name)
-    if (code !== flags.code) throw new Error(`That is not its code, or it has changed. Run: chela skills review ${flags.name}`)
+    if (code !== flags.code)
+      throw new Error(`That is not its code, or it has changed. Run: chela skills review ${flags.name}`)
     const target = replaces?.folder ?? join(folders().own, flags.name)
     if (replaces) archive(folders().own, replaces.folder ?? replaces.file)
     mkdirSync(dirname(target), { recursive: true })

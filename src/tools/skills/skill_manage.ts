@@ -8,7 +8,9 @@ import * as Tool from "../../tool/Tool.ts"
 const Input = Schema.Struct({
   action: Schema.Literal("create", "edit", "patch", "delete", "write_file", "remove_file"),
   name: Text,
-  content: Schema.optional(described(Schema.String, "All of SKILL.md, with name and description in front matter; or the file")),
+  content: Schema.optional(
+    described(Schema.String, "All of SKILL.md, with name and description in front matter; or the file"),
+  ),
   file_path: Schema.optional(described(Text, "Within the skill, such as references/api.md")),
   old_string: Schema.optional(Schema.String),
   new_string: Schema.optional(Schema.String),
@@ -18,11 +20,15 @@ const Input = Schema.Struct({
 const changeOf = (input: typeof Input.Type): SkillChange | string => {
   const { action, name, content, file_path: path, old_string: from, new_string: to, replace_all: all = false } = input
   if (action === "patch") {
-    return from === undefined || to === undefined ? "patch needs the old and the new string." : { kind: "patch", name, path, from, to, all }
+    return from === undefined || to === undefined
+      ? "patch needs the old and the new string."
+      : { kind: "patch", name, path, from, to, all }
   }
   if (action.endsWith("_file") !== (path !== undefined)) return `${action} ${path ? "takes no" : "needs a"} file path.`
   if (action === "delete" || action === "remove_file") return { kind: "remove", name, path }
-  return content === undefined ? `${action} needs content.` : { kind: action === "create" ? action : "write", name, path, content }
+  return content === undefined
+    ? `${action} needs content.`
+    : { kind: action === "create" ? action : "write", name, path, content }
 }
 
 export default Tool.make({
