@@ -31,6 +31,8 @@ const advice: ReadonlyArray<readonly [RegExp, string]> = [
   ],
   [/^(SQLITE_FULL|ENOSPC)/, "Free some disk space; nothing that was acknowledged is lost."],
   [/^(SQLITE_(READONLY|CANTOPEN)|EACCES|EROFS|ENOTDIR|EEXIST)/, "Its folder must exist and be writable."],
+  // A full disk shows as this when the log's index cannot grow.
+  [/^SQLITE_IOERR/, "Check that there is free disk space; nothing that was acknowledged is lost."],
   [/^SQLITE_BUSY/, "Another process is holding it."],
 ]
 
