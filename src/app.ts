@@ -38,6 +38,7 @@ import { Audit } from "../services/Audit.ts"
 import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
+import { Delivery } from "../services/Delivery.ts"
 import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
 import { Grants } from "../services/Grants.ts"
@@ -57,6 +58,7 @@ import { Plan } from "../services/Plan.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
 import { Sandbox } from "../services/Sandbox.ts"
+import { Scheduler } from "../services/Scheduler.ts"
 import { Secrets } from "../services/Secrets.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
 import { SessionModel } from "../services/SessionModel.ts"
@@ -132,6 +134,8 @@ const kernel = (settings: Settings) =>
     add(ToolCalls, Layer.provide(Sources.synced, Pipeline.layer)),
     add(Sessions, SessionDesk.layer),
     add(Agent, frontDoor(settings)),
+    addLazily(Delivery, () => import("../layers/delivery/Delivery.ts")),
+    addLazily(Scheduler, () => import("../layers/schedules/Scheduler.ts")),
   )
 
 /** Every service that tools can need. */

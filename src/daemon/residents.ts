@@ -1,5 +1,6 @@
 import type { Resident } from "./Daemon.ts"
 import { recovery } from "./recovery.ts"
+import { schedules } from "./schedules.ts"
 
 /** What only the daemon runs. A resident imports anything heavy itself, once it finds that it is configured. */
-export const residents: ReadonlyArray<Resident> = [recovery]
+export const residents: ReadonlyArray<Resident> = [recovery, schedules]

@@ -1,4 +1,5 @@
 import * as Approvals from "./parts/approvals.ts"
+import * as Schedules from "./parts/schedules.ts"
 import * as Sessions from "./parts/sessions.ts"
 import * as Status from "./parts/status.ts"
 import * as Turns from "./parts/turns.ts"
@@ -9,4 +10,4 @@ import * as Turns from "./parts/turns.ts"
  * - `group`, if it has typed endpoints for the OpenAPI document;
  * - `open`, if some paths need no token because they hold nothing private or check a credential of their own.
  */
-export const parts = [Status, Turns, Sessions, Approvals] as const
+export const parts = [Status, Turns, Sessions, Approvals, Schedules] as const

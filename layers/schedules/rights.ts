@@ -1,0 +1,24 @@
+import * as Effect from "effect/Effect"
+import type { Caller } from "../../services/Caller.ts"
+import type { Errand } from "../../services/Errand.ts"
+import { type Audience, outranks, type Principal, principalOf } from "../../services/Principal.ts"
+import { ScheduleError } from "../../services/Scheduler.ts"
+
+export const refuse = (message: string): ScheduleError => new ScheduleError({ message })
+
+/** A caller under an agent profile or in a plane sees only what was made there. */
+export const maySee = (caller: Principal, { owner, audience, plane, agent }: Principal): boolean =>
+  owner === caller.owner && !outranks(audience, caller.audience) && plane === caller.plane && (caller.agent ?? agent) === agent
+
+/** The rights of what this caller leaves to be done later: its own or lower, and nothing approved in advance. */
+export const delegated = (caller: Caller, id: string, audience: Audience = caller.audience): Effect.Effect<Pick<Errand, "principal" | "alert">, ScheduleError> => {
+  if (outranks(audience, caller.audience)) return refuse(`The audience must be ${caller.audience} or lower.`)
+  const own: Principal = { ...principalOf(caller), approvals: "unattended" }
+  const conversation = caller.notes && (caller.chat ?? caller.log.id)
+  // A conversation's folder and grants are not for a lower audience.
+  const chat = (audience === caller.audience && conversation) || id
+  return Effect.succeed({
+    principal: { ...own, audience, chat },
+    alert: conversation === undefined ? undefined : { session: conversation, principal: own },
+  })
+}

@@ -1,0 +1,17 @@
+import * as Effect from "effect/Effect"
+import { serve, type ServeOptions } from "../../layers/schedules/serve.ts"
+import { Journal } from "../../services/Journal.ts"
+import { deleteSession } from "../actors/upkeep.ts"
+import { Daemon, type Resident } from "./Daemon.ts"
+
+const forget = (id: string) =>
+  Effect.flatMap(Journal, (journal) => Effect.flatMap(journal.find(id), (found) => (found ? deleteSession(id) : Effect.void)))
+
+/** Runs schedules and accepted webhooks until it is interrupted. An application that has no daemon forks it. */
+export const serveSchedules = (options: Omit<ServeOptions<never>, "forget"> = {}) => serve({ ...options, forget })
+
+export const schedules: Resident = {
+  name: "schedules",
+  actsAlone: true,
+  run: () => Effect.flatMap(Daemon, ({ drainFor }) => serveSchedules({ around: drainFor })),
+}
