@@ -47,7 +47,8 @@ export interface ErrandRun {
 export const noReply = "NO_REPLY"
 
 export const describeErrandRun = (run: ErrandRun, outputChars: number): string => {
-  const delivery = run.delivery === "none" ? "" : `, delivery ${run.delivery}${run.deliveryError && ` (${run.deliveryError})`}`
+  const delivery =
+    run.delivery === "none" ? "" : `, delivery ${run.delivery}${run.deliveryError && ` (${run.deliveryError})`}`
   const output = run.output.length > outputChars ? `${run.output.slice(0, outputChars)}…` : run.output
   const head = `${new Date(run.dueAt).toISOString().slice(0, 19)}Z ${run.id}: ${run.state}, ${Math.round(run.durationMs / 1000)} s`
   return `${head}${delivery}${output && `\n${output.replaceAll(/^/gm, "  ")}`}`

@@ -98,7 +98,13 @@ export const timeIn = (zone: string, at: number): string => {
 export const describeWhen = (when: When): string => {
   if (when.kind === "cron") return `cron ${when.expression}`
   if (when.kind === "at") return "once"
-  const [unit, size] = ([["d", 86_400_000], ["h", 3_600_000], ["m", 60_000]] as const).find(([, ms]) => when.ms % ms === 0) ?? ["s", 1000]
+  const [unit, size] = (
+    [
+      ["d", 86_400_000],
+      ["h", 3_600_000],
+      ["m", 60_000],
+    ] as const
+  ).find(([, ms]) => when.ms % ms === 0) ?? ["s", 1000]
   return `every ${when.ms / size}${unit}`
 }
 

@@ -73,6 +73,7 @@ import type { StoreError } from "../services/StoreError.ts"
 import { Terminals } from "../services/Terminals.ts"
 import { type DuplicateTool, ToolCalls } from "../services/ToolCalls.ts"
 import { ToolSources } from "../services/ToolSources.ts"
+import { Webhooks } from "../services/Webhooks.ts"
 import { Workspace } from "../services/Workspace.ts"
 import * as FrontDoor from "./actors/Agent.ts"
 import { registerSession } from "./actors/session.ts"
@@ -135,6 +136,7 @@ const kernel = (settings: Settings) =>
     add(Sessions, SessionDesk.layer),
     add(Agent, frontDoor(settings)),
     addLazily(Delivery, () => import("../layers/delivery/Delivery.ts")),
+    addLazily(Webhooks, () => import("../layers/webhooks/Webhooks.ts")),
     addLazily(Scheduler, () => import("../layers/schedules/Scheduler.ts")),
   )
 

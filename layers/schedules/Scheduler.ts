@@ -31,7 +31,11 @@ export interface Ports {
 
 const named = (query: Query, caller: Caller, ref: string) =>
   Effect.map(
-    schedulesWhere(query, "id = ? OR (owner = ? AND name = ?) ORDER BY state = 'ended', changed_at DESC", [ref, caller.owner, ref]),
+    schedulesWhere(query, "id = ? OR (owner = ? AND name = ?) ORDER BY state = 'ended', changed_at DESC", [
+      ref,
+      caller.owner,
+      ref,
+    ]),
     (found) => found.filter(({ principal }) => maySee(caller, principal)),
   )
 
@@ -43,10 +47,17 @@ const find = Effect.fnUntraced(function* (query: Query, caller: Caller, ref: str
 })
 
 const findLive = (query: Query, caller: Caller, ref: string) =>
-  Effect.filterOrFail(find(query, caller, ref), ({ state }) => state !== "ended", () => refuse(`The schedule ${JSON.stringify(ref)} has ended. Only its history is left.`))
+  Effect.filterOrFail(
+    find(query, caller, ref),
+    ({ state }) => state !== "ended",
+    () => refuse(`The schedule ${JSON.stringify(ref)} has ended. Only its history is left.`),
+  )
 
 const cancelQueued = (query: Query, id: string) =>
-  query("UPDATE errands SET state = 'skipped', output = 'It was stopped first.', act_at = NULL, body = NULL WHERE source = ? AND state = 'queued' AND holder IS NULL", [id])
+  query(
+    "UPDATE errands SET state = 'skipped', output = 'It was stopped first.', act_at = NULL, body = NULL WHERE source = ? AND state = 'queued' AND holder IS NULL",
+    [id],
+  )
 
 export const makeScheduler = ({ store, delivery, holder, run, changed, warningsFor }: Ports): Scheduler["Type"] => {
   const get = (ref: string) => Effect.flatMap(currentCaller, (caller) => find(store.read, caller, ref))
@@ -59,13 +70,22 @@ export const makeScheduler = ({ store, delivery, holder, run, changed, warningsF
     const schedule = yield* store.write(
       Effect.fnUntraced(function* (query) {
         const namesake = (yield* named(query, caller, revised.name)).find(
-          ({ id, state, principal }) => id !== revised.id && state !== "ended" && principal.audience === revised.principal.audience,
+          ({ id, state, principal }) =>
+            id !== revised.id && state !== "ended" && principal.audience === revised.principal.audience,
         )
-        if (namesake && !replace) return yield* refuse(`There is already a schedule named ${JSON.stringify(revised.name)}. Update it, or choose another name.`)
+        if (namesake && !replace)
+          return yield* refuse(
+            `There is already a schedule named ${JSON.stringify(revised.name)}. Update it, or choose another name.`,
+          )
         const [current] = before ? yield* schedulesWhere(query, "id = ?", [before.id]) : []
-        if (JSON.stringify(current) !== JSON.stringify(before)) return yield* refuse("It ran or changed just now. Try again.")
-        const [own] = yield* query<{ count: number }>("SELECT COUNT(*) AS count FROM schedules WHERE owner = ? AND state <> 'ended'", [caller.owner])
-        if (!before && !namesake && (own?.count ?? 0) >= max_schedules) return yield* refuse(`You have ${max_schedules} schedules, which is the most. Remove some.`)
+        if (JSON.stringify(current) !== JSON.stringify(before))
+          return yield* refuse("It ran or changed just now. Try again.")
+        const [own] = yield* query<{ count: number }>(
+          "SELECT COUNT(*) AS count FROM schedules WHERE owner = ? AND state <> 'ended'",
+          [caller.owner],
+        )
+        if (!before && !namesake && (own?.count ?? 0) >= max_schedules)
+          return yield* refuse(`You have ${max_schedules} schedules, which is the most. Remove some.`)
         const saved: Schedule = { ...revised, id: namesake?.id ?? revised.id }
         yield* saveSchedule(query, saved, now)
         if (saved.state === "paused" || namesake) yield* cancelQueued(query, saved.id)
@@ -74,10 +94,17 @@ export const makeScheduler = ({ store, delivery, holder, run, changed, warningsF
     )
     yield* changed
     const times = upcoming(schedule.when, schedule.nextAt, 3).filter((at) => at <= (schedule.expiresAt ?? Infinity))
-    return { schedule, upcoming: times, warnings: schedule.state === "active" ? yield* warningsFor(schedule, caller) : [] }
+    return {
+      schedule,
+      upcoming: times,
+      warnings: schedule.state === "active" ? yield* warningsFor(schedule, caller) : [],
+    }
   })
 
-  const amend = Effect.fnUntraced(function* <E>(ref: string, change: (found: Schedule, caller: Caller, query: Query) => Effect.Effect<Schedule, E>) {
+  const amend = Effect.fnUntraced(function* <E>(
+    ref: string,
+    change: (found: Schedule, caller: Caller, query: Query) => Effect.Effect<Schedule, E>,
+  ) {
     const caller = yield* currentCaller
     const now = yield* Clock.currentTimeMillis
     return yield* store.write((query) =>
@@ -91,19 +118,31 @@ export const makeScheduler = ({ store, delivery, holder, run, changed, warningsF
   return {
     get,
     add: (schedule, options) => save(undefined, schedule, options?.replace),
-    update: (ref, change) => Effect.flatMap(currentCaller, (caller) => Effect.flatMap(findLive(store.read, caller, ref), (found) => save(found, change))),
+    update: (ref, change) =>
+      Effect.flatMap(currentCaller, (caller) =>
+        Effect.flatMap(findLive(store.read, caller, ref), (found) => save(found, change)),
+      ),
     list: Effect.fnUntraced(function* () {
       const caller = yield* currentCaller
-      const own = yield* schedulesWhere(store.read, "owner = ? AND state <> 'ended' ORDER BY next_at IS NULL, next_at, name", [caller.owner])
+      const own = yield* schedulesWhere(
+        store.read,
+        "owner = ? AND state <> 'ended' ORDER BY next_at IS NULL, next_at, name",
+        [caller.owner],
+      )
       return own.filter(({ principal }) => maySee(caller, principal))
     }),
-    remove: (ref) => amend(ref, (found, _, query) => Effect.as(cancelQueued(query, found.id), { ...found, state: "ended", nextAt: undefined })),
+    remove: (ref) =>
+      amend(ref, (found, _, query) =>
+        Effect.as(cancelQueued(query, found.id), { ...found, state: "ended", nextAt: undefined }),
+      ),
     runs: (ref, limit) => Effect.flatMap(get(ref), ({ id }) => historyOf(store.read, id, limit)),
     trial: (ref) =>
       amend(ref, (found, { notes, approvals, audience, chat, log }) =>
         notes && approvals !== "unattended" && audience === found.principal.audience
           ? Effect.succeed({ ...found, principal: { ...found.principal, chat: chat ?? log.id } })
-          : refuse(`A trial needs a conversation of the ${found.principal.audience} audience, with a person there to approve.`),
+          : refuse(
+              `A trial needs a conversation of the ${found.principal.audience} audience, with a person there to approve.`,
+            ),
       ),
     runNow: Effect.fnUntraced(function* (ref) {
       const caller = yield* currentCaller
@@ -116,12 +155,25 @@ export const makeScheduler = ({ store, delivery, holder, run, changed, warningsF
           // A caller with a list of tools gets no more by way of a schedule.
           const own = found.principal.onlyTools
           const onlyTools = caller.onlyTools?.filter((name) => own?.includes(name) !== false) ?? own
-          return yield* enqueue(query, found.id, { ...order, principal: { ...order.principal, onlyTools } }, now, now, holder)
+          return yield* enqueue(
+            query,
+            found.id,
+            { ...order, principal: { ...order.principal, onlyTools } },
+            now,
+            now,
+            holder,
+          )
         }),
       )
-      const abandon = "UPDATE errands SET state = 'failed', output = 'It was cancelled.', act_at = NULL, body = NULL WHERE id = ? AND state IN ('queued', 'running')"
-      const release = store.write((query) => Effect.andThen(query(abandon, [id]), query("UPDATE errands SET holder = NULL WHERE id = ?", [id])))
-      yield* Effect.ensuring(Effect.onError(run(id), () => Effect.ignore(release)), changed)
+      const abandon =
+        "UPDATE errands SET state = 'failed', output = 'It was cancelled.', act_at = NULL, body = NULL WHERE id = ? AND state IN ('queued', 'running')"
+      const release = store.write((query) =>
+        Effect.andThen(query(abandon, [id]), query("UPDATE errands SET holder = NULL WHERE id = ?", [id])),
+      )
+      yield* Effect.ensuring(
+        Effect.onError(run(id), () => Effect.ignore(release)),
+        changed,
+      )
       const [result] = yield* runsWhere(store.read, "id = ?", [id])
       return result ?? (yield* refuse("Its run has left the history."))
     }),
@@ -135,10 +187,15 @@ const make = Effect.gen(function* () {
   /** A run never counts as approved, so an approval of this call alone does not carry over. */
   const unapproved = ({ task, principal }: Schedule, caller: Caller) =>
     "command" in task
-      ? Effect.match(withCaller(policy.enforceCommand(task), { ...caller, ...principal, notes: undefined, cleared: undefined }), {
-          onSuccess: () => [],
-          onFailure: ({ message }) => [`Its runs will be blocked until the command has a standing approval, by "chela approvals add". ${message}`],
-        })
+      ? Effect.match(
+          withCaller(policy.enforceCommand(task), { ...caller, ...principal, notes: undefined, cleared: undefined }),
+          {
+            onSuccess: () => [],
+            onFailure: ({ message }) => [
+              `Its runs will be blocked until the command has a standing approval, by "chela approvals add". ${message}`,
+            ],
+          },
+        )
       : Effect.succeed([])
 
   return makeScheduler({
@@ -147,7 +204,8 @@ const make = Effect.gen(function* () {
     holder: (yield* Presence).self,
     run: yield* makeRunner,
     changed: (yield* makeBell).ring,
-    warningsFor: (schedule, caller) => Effect.map(unapproved(schedule, caller), (found) => [...whyIdle(directory), ...found]),
+    warningsFor: (schedule, caller) =>
+      Effect.map(unapproved(schedule, caller), (found) => [...whyIdle(directory), ...found]),
   })
 })
 

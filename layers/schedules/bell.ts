@@ -18,7 +18,9 @@ export const makeBell = Effect.gen(function* () {
   // A ring that is lost only delays the work until the next look, within a minute.
   const touch = Effect.ignore(Effect.try(() => folder && writeFileSync(join(folder, fileName), String(Date.now()))))
   const listen = Effect.acquireRelease(
-    Effect.try(() => (folder ? watch(folder, (_, name) => name === fileName && latch.unsafeOpen()).on("error", () => {}) : undefined)),
+    Effect.try(() =>
+      folder ? watch(folder, (_, name) => name === fileName && latch.unsafeOpen()).on("error", () => {}) : undefined,
+    ),
     (watcher) => Effect.sync(() => watcher?.close()),
   )
   return { latch, ring: Effect.andThen(latch.open, touch), listen: Effect.ignore(listen) }

@@ -26,7 +26,9 @@ export const claimDue = Effect.fnUntraced(function* (query: Query, now: number, 
       whyTooLate(now - due, settings) ??
       ((yield* isBusy(query, id)) ? "The run before it was still going." : undefined)
     const delay = now - due > graceMs && !skip ? lateRuns++ * settings.stagger_secs * 1000 : 0
-    yield* skip ? recordSkip(query, id, due, skip) : enqueue(query, id, orderOf(schedule, settings.timeout_secs), due, now + delay)
+    yield* skip
+      ? recordSkip(query, id, due, skip)
+      : enqueue(query, id, orderOf(schedule, settings.timeout_secs), due, now + delay)
     const next = nextAfter(when, now, due)
     const nextAt = next !== undefined && next <= expiresAt ? next : undefined
     // One with no further occurrence is retired by its last run, if it gets one.

@@ -27,12 +27,25 @@ const remembering = new Set(["Memory", "MemoryPlane"])
 const unasked = "nobody to ask; needs "
 
 const blockedBy = (receipts: ReadonlyArray<Receipt>, output: string): Outcome | undefined => {
-  const wants = new Set(receipts.flatMap(({ tool, authority }) => (authority.startsWith(unasked) ? `${tool} needs: ${authority.slice(unasked.length)}` : [])))
-  return wants.size > 0 ? { state: "blocked", output: `Nobody was there to approve. ${[...wants].join("\n")}\n${output}`.trim() } : undefined
+  const wants = new Set(
+    receipts.flatMap(({ tool, authority }) =>
+      authority.startsWith(unasked) ? `${tool} needs: ${authority.slice(unasked.length)}` : [],
+    ),
+  )
+  return wants.size > 0
+    ? { state: "blocked", output: `Nobody was there to approve. ${[...wants].join("\n")}\n${output}`.trim() }
+    : undefined
 }
 
-const promptOf = ({ title, destination, attachment }: Order, { prompt, inSession }: AgentTask, news: string | undefined) => {
-  const reply = inSession || destination ? ` Your reply goes to the user.${inSession ? "" : ` With nothing to report, reply only ${noReply}.`}` : ""
+const promptOf = (
+  { title, destination, attachment }: Order,
+  { prompt, inSession }: AgentTask,
+  news: string | undefined,
+) => {
+  const reply =
+    inSession || destination
+      ? ` Your reply goes to the user.${inSession ? "" : ` With nothing to report, reply only ${noReply}.`}`
+      : ""
   const data = attachment ?? news
   return [
     `[The ${title} has fired. Do its task now. It is already set up, so do not schedule it again. Nobody is there to answer or approve.${reply}]`,
@@ -41,7 +54,8 @@ const promptOf = ({ title, destination, attachment }: Order, { prompt, inSession
   ].join("\n\n")
 }
 
-const resumption = "[The run was cut off. Finish its task. Do not repeat what is done, and check before you repeat a call whose outcome is unknown.]"
+const resumption =
+  "[The run was cut off. Finish its task. Do not repeat what is done, and check before you repeat a call whose outcome is unknown.]"
 
 /** Does one run, or goes on with one that was cut off. No side effect is done again blindly. */
 export const makePerform = Effect.gen(function* () {
@@ -55,7 +69,14 @@ export const makePerform = Effect.gen(function* () {
     const generation = yield* config.current()
     const principal = underPosture(order.principal, generation)
     const { owner, audience, workspace } = principal
-    const { log } = yield* journal.open({ id: callsSessionOf(run), kind: "calls", owner, audience, workspace, title: order.title })
+    const { log } = yield* journal.open({
+      id: callsSessionOf(run),
+      kind: "calls",
+      owner,
+      audience,
+      workspace,
+      title: order.title,
+    })
     const call = toolCalls.call({ id: newId("call"), name, input: { value }, origin: "schedule", whole: true })
     const result = yield* withCaller(call, { ...principal, log, generation })
     yield* log.commit({ type: "ended", reason: "completed" })
@@ -65,7 +86,10 @@ export const makePerform = Effect.gen(function* () {
 
   const runCommand = Effect.fnUntraced(function* (run: string, order: Order, command: string) {
     if ((yield* journal.events(callsSessionOf(run))).some(({ type }) => type === "intent")) {
-      return { state: "failed", output: "Chela stopped while the command ran. Its outcome is unknown, and it was not run again." } satisfies Outcome
+      return {
+        state: "failed",
+        output: "Chela stopped while the command ran. Its outcome is unknown, and it was not run again.",
+      } satisfies Outcome
     }
     return yield* callTool(run, order, "shell", { command })
   })
@@ -73,8 +97,12 @@ export const makePerform = Effect.gen(function* () {
   const toolsFor = Effect.fnUntraced(function* ({ principal }: Order, { tools, withoutMemory }: AgentTask) {
     const specs = (yield* agent.tools(principal)).flatMap(({ spec, status }) => (status === "blocked" ? [] : spec))
     const isWanted = ({ name, aliases = [], needs, role }: (typeof specs)[number]) =>
-      tools ? role !== undefined || [name, ...aliases].some((each) => tools.includes(each)) : !needs.some((each) => multiplying.has(each))
-    return specs.filter((spec) => isWanted(spec) && !(withoutMemory && spec.needs.some((each) => remembering.has(each)))).map(({ name }) => name)
+      tools
+        ? role !== undefined || [name, ...aliases].some((each) => tools.includes(each))
+        : !needs.some((each) => multiplying.has(each))
+    return specs
+      .filter((spec) => isWanted(spec) && !(withoutMemory && spec.needs.some((each) => remembering.has(each))))
+      .map(({ name }) => name)
   })
 
   const converse = Effect.fnUntraced(function* (run: string, order: Order, task: AgentTask, news?: string) {
@@ -89,13 +117,19 @@ export const makePerform = Effect.gen(function* () {
     const { stop, text } =
       news === undefined && end?.type === "ended" && end.reason === "completed"
         ? { stop: end.reason, text: before.findLast((event) => event.type === "assistant")?.message.text ?? "" }
-        : yield* agent.run(before.some(({ type }) => type === "user") ? `${resumption}${news ? `\n\n${prompt}` : ""}` : prompt, {
-            ...principal,
-            ...task.choice,
-            session: run,
-            awaitChildren: true,
-          })
-    const ended: Outcome = stop === "completed" ? { state: "ok", output: text } : { state: "failed", output: `The turn ended early (${stop}). ${text}` }
+        : yield* agent.run(
+            before.some(({ type }) => type === "user") ? `${resumption}${news ? `\n\n${prompt}` : ""}` : prompt,
+            {
+              ...principal,
+              ...task.choice,
+              session: run,
+              awaitChildren: true,
+            },
+          )
+    const ended: Outcome =
+      stop === "completed"
+        ? { state: "ok", output: text }
+        : { state: "failed", output: `The turn ended early (${stop}). ${text}` }
     return blockedBy(yield* journal.receipts(run), text) ?? ended
   })
 
@@ -115,15 +149,23 @@ export const makePerform = Effect.gen(function* () {
     const unread = faults.map(({ output }) => output)
     if (news.length > 0) return { ...(yield* converse(run, order, task, [...news, ...unread].join("\n\n"))), seen }
     const [fault] = faults
-    return fault && faults.length === task.watch?.length ? fault : ({ state: "unchanged", output: unread.join("\n") } satisfies Outcome)
+    return fault && faults.length === task.watch?.length
+      ? fault
+      : ({ state: "unchanged", output: unread.join("\n") } satisfies Outcome)
   })
 
   return (run: string, order: Order, seen: Seen): Effect.Effect<Outcome> => {
     const { task, timeoutSecs } = order
     const work: Effect.Effect<Outcome, { readonly message: string; readonly reason?: string }> =
-      "command" in task ? runCommand(run, order, task.command) : task.watch?.length ? look(run, order, task, seen) : converse(run, order, task)
+      "command" in task
+        ? runCommand(run, order, task.command)
+        : task.watch?.length
+          ? look(run, order, task, seen)
+          : converse(run, order, task)
     return work.pipe(
-      Effect.catchAll(({ message, reason }) => Effect.succeed<Outcome>({ state: "failed", output: message, isPassing: reason === "unavailable" })),
+      Effect.catchAll(({ message, reason }) =>
+        Effect.succeed<Outcome>({ state: "failed", output: message, isPassing: reason === "unavailable" }),
+      ),
       Effect.timeoutTo({
         duration: timeoutSecs * 1000,
         onSuccess: (outcome) => outcome,

@@ -8,10 +8,17 @@ export const refuse = (message: string): ScheduleError => new ScheduleError({ me
 
 /** A caller under an agent profile or in a plane sees only what was made there. */
 export const maySee = (caller: Principal, { owner, audience, plane, agent }: Principal): boolean =>
-  owner === caller.owner && !outranks(audience, caller.audience) && plane === caller.plane && (caller.agent ?? agent) === agent
+  owner === caller.owner &&
+  !outranks(audience, caller.audience) &&
+  plane === caller.plane &&
+  (caller.agent ?? agent) === agent
 
 /** The rights of what this caller leaves to be done later: its own or lower, and nothing approved in advance. */
-export const delegated = (caller: Caller, id: string, audience: Audience = caller.audience): Effect.Effect<Pick<Errand, "principal" | "alert">, ScheduleError> => {
+export const delegated = (
+  caller: Caller,
+  id: string,
+  audience: Audience = caller.audience,
+): Effect.Effect<Pick<Errand, "principal" | "alert">, ScheduleError> => {
   if (outranks(audience, caller.audience)) return refuse(`The audience must be ${caller.audience} or lower.`)
   const own: Principal = { ...principalOf(caller), approvals: "unattended" }
   const conversation = caller.notes && (caller.chat ?? caller.log.id)

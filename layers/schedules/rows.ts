@@ -12,7 +12,12 @@ interface ScheduleRow extends Pick<Schedule, "id" | "name" | "state" | "failures
 export const schedulesWhere = (query: Query, condition: string, params: ReadonlyArray<unknown> = []) =>
   Effect.map(
     query<ScheduleRow>(`SELECT id, name, state, next_at, failures, body FROM schedules WHERE ${condition}`, params),
-    (rows) => rows.map(({ body, next_at, ...row }): Schedule => ({ ...row, nextAt: next_at ?? undefined, ...JSON.parse(body) })),
+    (rows) =>
+      rows.map(({ body, next_at, ...row }): Schedule => ({
+        ...row,
+        nextAt: next_at ?? undefined,
+        ...JSON.parse(body),
+      })),
   )
 
 export const saveSchedule = (query: Query, { id, name, state, nextAt, failures, ...body }: Schedule, now: number) =>
@@ -32,7 +37,10 @@ export interface Order extends Errand {
   readonly attachment?: string | undefined
 }
 
-export const orderOf = ({ name, task, principal, destination, alert, mustDeliver }: Schedule, timeoutSecs: number): Order => ({
+export const orderOf = (
+  { name, task, principal, destination, alert, mustDeliver }: Schedule,
+  timeoutSecs: number,
+): Order => ({
   title: `schedule ${JSON.stringify(name)}`,
   task,
   principal,
@@ -49,12 +57,18 @@ export const callsSessionOf = (run: string): string => `${run}.calls`
 export const enqueue = (query: Query, source: string, order: Order, dueAt: number, startAt: number, holder?: string) =>
   Effect.suspend(() => {
     const id = newId("run")
-    const sql = "INSERT INTO errands (id, source, due_at, state, act_at, holder, output, body) VALUES (?, ?, ?, 'queued', ?, ?, '', ?)"
+    const sql =
+      "INSERT INTO errands (id, source, due_at, state, act_at, holder, output, body) VALUES (?, ?, ?, 'queued', ?, ?, '', ?)"
     return Effect.as(query(sql, [id, source, dueAt, startAt, holder ?? null, JSON.stringify(order)]), id)
   })
 
 export const recordSkip = (query: Query, source: string, dueAt: number, why: string) =>
-  query("INSERT INTO errands (id, source, due_at, state, output) VALUES (?, ?, ?, 'skipped', ?)", [newId("run"), source, dueAt, why])
+  query("INSERT INTO errands (id, source, due_at, state, output) VALUES (?, ?, ?, 'skipped', ?)", [
+    newId("run"),
+    source,
+    dueAt,
+    why,
+  ])
 
 export const runsWhere = (query: Query, condition: string, params: ReadonlyArray<unknown>) =>
   query<ErrandRun>(
@@ -69,6 +83,9 @@ export const historyOf = (query: Query, source: string, limit: number) =>
 /** A watch also waits for its last report to be delivered, since until then it would report the same again. */
 export const isBusy = (query: Query, source: string) =>
   Effect.map(
-    query("SELECT 1 FROM errands WHERE act_at IS NOT NULL AND source = ? AND (delivery = 'none' OR seen IS NOT NULL) LIMIT 1", [source]),
+    query(
+      "SELECT 1 FROM errands WHERE act_at IS NOT NULL AND source = ? AND (delivery = 'none' OR seen IS NOT NULL) LIMIT 1",
+      [source],
+    ),
     (rows) => rows.length > 0,
   )

@@ -29,10 +29,16 @@ interface Row extends Pick<ErrandRun, "id" | "state" | "output" | "delivery"> {
 }
 
 const isGood = (state: string) => state === "ok" || state === "unchanged"
-const isSilent = (output: string) => output.length < 200 && ["", noReply].includes(output.replaceAll(/^[\s*`"']+|[\s*`"'.]+$/g, "")) 
+const isSilent = (output: string) =>
+  output.length < 200 && ["", noReply].includes(output.replaceAll(/^[\s*`"']+|[\s*`"'.]+$/g, ""))
 
 const recipientOf = ({ destination, alert, principal }: Order, state: string) =>
-  !isGood(state) && alert ? { to: { session: alert.session }, principal: alert.principal } : destination && { to: destination, principal }
+  !isGood(state) && alert
+    ? { to: { session: alert.session }, principal: alert.principal }
+    : destination && {
+        to: destination,
+        principal: "session" in destination && destination.session === alert?.session ? alert.principal : principal,
+      }
 
 /** Takes a run one stage on: from queued to done, or from done to delivered. Each stage commits apart. */
 export const makeRunner = Effect.gen(function* () {
@@ -45,33 +51,54 @@ export const makeRunner = Effect.gen(function* () {
   const settings = Effect.map(config.current(), schedulerConfig.of)
 
   /** Counts a result against its schedule, if it has one. True if that has paused it. */
-  const tally = Effect.fnUntraced(function* (query: Query, source: string, state: string, maxFailures: number, now: number) {
+  const tally = Effect.fnUntraced(function* (
+    query: Query,
+    source: string,
+    state: string,
+    maxFailures: number,
+    now: number,
+  ) {
     const [schedule] = yield* schedulesWhere(query, "id = ?", [source])
     if (!schedule || schedule.state === "ended") return false
     const failures = isGood(state) ? 0 : schedule.failures + Number(state === "failed")
     const isSpent = schedule.state === "active" && schedule.nextAt === undefined
     const isBroken = schedule.state === "active" && !isSpent && failures >= maxFailures
     const after = isSpent && !schedule.keep ? "ended" : isSpent || isBroken ? "paused" : schedule.state
-    yield* saveSchedule(query, { ...schedule, failures, state: after, nextAt: after === "active" ? schedule.nextAt : undefined }, now)
+    yield* saveSchedule(
+      query,
+      { ...schedule, failures, state: after, nextAt: after === "active" ? schedule.nextAt : undefined },
+      now,
+    )
     return isBroken
   })
 
   const settle = Effect.fnUntraced(function* (query: Query, row: Row, result: ErrandRun["delivery"], error = "") {
-    if (row.seen !== null && isGood(row.state) && result !== "failed") yield* query("UPDATE schedules SET seen = ? WHERE id = ?", [row.seen, row.source])
+    if (row.seen !== null && isGood(row.state) && result !== "failed")
+      yield* query("UPDATE schedules SET seen = ? WHERE id = ?", [row.seen, row.source])
+    // A run that went wrong keeps its order, since a webhook's payload may be nowhere else.
     yield* query(
-      "UPDATE errands SET delivery = ?, delivery_error = ?, output = ?, act_at = NULL, holder = NULL, body = NULL, seen = NULL WHERE id = ?",
-      [result, error, row.output.slice(0, keptOutputChars), row.id],
+      "UPDATE errands SET delivery = ?, delivery_error = ?, output = ?, act_at = NULL, holder = NULL, body = ?, seen = NULL WHERE id = ?",
+      [result, error, row.output.slice(0, keptOutputChars), isGood(row.state) ? null : row.body, row.id],
     )
   })
 
   const postpone = (id: string, at: number, error = "") =>
     store.write((query) =>
-      query("UPDATE errands SET act_at = ?, holder = NULL, delivery_error = ?, state = CASE state WHEN 'running' THEN 'queued' ELSE state END WHERE id = ?", [at, error, id]),
+      query(
+        "UPDATE errands SET act_at = ?, holder = NULL, delivery_error = ?, state = CASE state WHEN 'running' THEN 'queued' ELSE state END WHERE id = ?",
+        [at, error, id],
+      ),
     )
 
   const attempt = Effect.fnUntraced(function* (row: Row, order: Order) {
-    if (row.tries > maxStarts) return { state: "failed", output: `Chela stopped under it ${maxStarts} times, so it was given up.` } satisfies Outcome
-    const [schedule] = yield* store.read<{ seen: string | null }>("SELECT seen FROM schedules WHERE id = ?", [row.source])
+    if (row.tries > maxStarts)
+      return {
+        state: "failed",
+        output: `Chela stopped under it ${maxStarts} times, so it was given up.`,
+      } satisfies Outcome
+    const [schedule] = yield* store.read<{ seen: string | null }>("SELECT seen FROM schedules WHERE id = ?", [
+      row.source,
+    ])
     return yield* Effect.catchAllDefect(perform(row.id, order, JSON.parse(schedule?.seen ?? "{}")), (defect) =>
       Effect.succeed<Outcome>({ state: "failed", output: Cause.pretty(Cause.die(defect)) }),
     )
@@ -86,7 +113,10 @@ export const makeRunner = Effect.gen(function* () {
     const { max_failures } = yield* settings
     const said = redact(outcome.output)
     const whole = said.length > maxOutputChars ? `${said.slice(0, maxOutputChars)}\n[Cut.]` : said
-    if (!isGood(state)) yield* Effect.logWarning(`The ${order.title} ${state === "blocked" ? "was blocked" : "failed"}: ${whole.slice(0, 500)}`)
+    if (!isGood(state))
+      yield* Effect.logWarning(
+        `The ${order.title} ${state === "blocked" ? "was blocked" : "failed"}: ${whole.slice(0, 500)}`,
+      )
     const hasNoReader = !recipientOf(order, state) || state === "unchanged"
     const result = hasNoReader ? "none" : state === "ok" && isSilent(whole) ? "silent" : "pending"
     // What must be delivered is not yet a success.
@@ -95,8 +125,16 @@ export const makeRunner = Effect.gen(function* () {
       Effect.fnUntraced(function* (query) {
         const isBroken = yield* tally(query, row.source, counted, max_failures, now)
         const output = isBroken ? `${whole}\nIt has failed ${max_failures} times in a row, and is now paused.` : whole
-        const done: Row = { ...row, state, output, tries: 1, delivery: result, seen: outcome.seen ? JSON.stringify(outcome.seen) : null }
-        const sql = "UPDATE errands SET state = ?, output = ?, duration_ms = ?, tries = 1, delivery = ?, seen = ? WHERE id = ?"
+        const done: Row = {
+          ...row,
+          state,
+          output,
+          tries: 1,
+          delivery: result,
+          seen: outcome.seen ? JSON.stringify(outcome.seen) : null,
+        }
+        const sql =
+          "UPDATE errands SET state = ?, output = ?, duration_ms = ?, tries = 1, delivery = ?, seen = ? WHERE id = ?"
         yield* query(sql, [state, output, now - began, result, done.seen, row.id])
         return result === "pending" ? done : void (yield* settle(query, done, result))
       }),
@@ -106,11 +144,18 @@ export const makeRunner = Effect.gen(function* () {
   const deliver = Effect.fnUntraced(function* (row: Row, order: Order) {
     const recipient = recipientOf(order, row.state)
     if (!recipient) return yield* store.write((query) => settle(query, row, "none"))
-    const text = isGood(row.state) ? row.output : `The ${order.title} ${row.state === "blocked" ? "was blocked" : "failed"}. ${row.output}`
-    const sent = yield* delivery.send({ ...recipient, key: `errand:${row.id}:result`, text }).pipe(
-      Effect.timeoutFail({ duration: sendTimeoutMs, onTimeout: () => new DeliveryError({ reason: "unavailable", message: "The channel did not answer." }) }),
-      Effect.either,
-    )
+    const text = isGood(row.state)
+      ? row.output
+      : `The ${order.title} ${row.state === "blocked" ? "was blocked" : "failed"}. ${row.output}`
+    const sent = yield* delivery
+      .send({ ...recipient, key: `errand:${row.id}:result`, text })
+      .pipe(
+        Effect.timeoutFail({
+          duration: sendTimeoutMs,
+          onTimeout: () => new DeliveryError({ reason: "unavailable", message: "The channel did not answer." }),
+        }),
+        Effect.either,
+      )
     const now = yield* Clock.currentTimeMillis
     const error = Either.isLeft(sent) ? sent.left : undefined
     const message = redact(error?.message ?? "")
@@ -121,14 +166,19 @@ export const makeRunner = Effect.gen(function* () {
       yield* Effect.logWarning(warning)
       const told = recipientOf(order, "failed")
       if (told && "channel" in recipient.to && "session" in told.to) {
-        yield* Effect.ignore(delivery.send({ ...told, key: `errand:${row.id}:undelivered`, text: `${warning}\n${text}` }))
+        yield* Effect.ignore(
+          delivery.send({ ...told, key: `errand:${row.id}:undelivered`, text: `${warning}\n${text}` }),
+        )
       }
     }
     const { max_failures } = yield* settings
     yield* store.write(
       Effect.fnUntraced(function* (query) {
         yield* settle(query, row, error ? "failed" : "delivered", message)
-        const [schedule] = row.state === "ok" && order.mustDeliver ? yield* schedulesWhere(query, "id = ? AND next_at IS NOT NULL", [row.source]) : []
+        const [schedule] =
+          row.state === "ok" && order.mustDeliver
+            ? yield* schedulesWhere(query, "id = ? AND next_at IS NOT NULL", [row.source])
+            : []
         if (schedule) yield* tally(query, row.source, error ? "failed" : "ok", max_failures, now)
       }),
     )
@@ -138,8 +188,12 @@ export const makeRunner = Effect.gen(function* () {
   return Effect.fnUntraced(function* (id: string) {
     const row = yield* store.write(
       Effect.fnUntraced(function* (query) {
-        const [open] = yield* query<{ holder: string | null }>("SELECT holder FROM errands WHERE id = ? AND act_at IS NOT NULL", [id])
-        if (!open || (open.holder !== null && open.holder !== presence.self && presence.isAlive(open.holder))) return undefined
+        const [open] = yield* query<{ holder: string | null }>(
+          "SELECT holder FROM errands WHERE id = ? AND act_at IS NOT NULL",
+          [id],
+        )
+        if (!open || (open.holder !== null && open.holder !== presence.self && presence.isAlive(open.holder)))
+          return undefined
         const sql = `UPDATE errands SET holder = ?, tries = tries + 1, state = CASE state WHEN 'queued' THEN 'running' ELSE state END
           WHERE id = ? RETURNING id, source, state, tries, output, delivery, body, seen`
         return (yield* query<Row>(sql, [presence.self, id]))[0]

@@ -29,7 +29,12 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, fo
   const working = yield* FiberMap.make<string>()
   const tidying = yield* FiberMap.make<string>()
   // A home with no schedule never loads the rest.
-  const runner = yield* Effect.cached(Effect.flatMap(Effect.promise(() => import("./runner.ts")), ({ makeRunner }) => makeRunner))
+  const runner = yield* Effect.cached(
+    Effect.flatMap(
+      Effect.promise(() => import("./runner.ts")),
+      ({ makeRunner }) => makeRunner,
+    ),
+  )
   let tidiedAt = -Infinity
 
   const earliest = (table: string, column: string, after: number) =>
@@ -41,7 +46,8 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, fo
   const start = Effect.fnUntraced(function* (id: string) {
     // After a failure of the store it waits for the next look, or it would spin.
     const work = Effect.matchCauseEffect(around((yield* runner)(id)), {
-      onFailure: (cause) => Effect.andThen(Effect.logError(`Run ${id} could not be recorded.`, cause), Effect.sleep(longestSleepMs)),
+      onFailure: (cause) =>
+        Effect.andThen(Effect.logError(`Run ${id} could not be recorded.`, cause), Effect.sleep(longestSleepMs)),
       onSuccess: () => Effect.void,
     })
     const fiber = yield* FiberMap.run(working, id, work)

@@ -14,11 +14,19 @@ export interface Comparison {
   readonly seen: ReadonlyArray<string>
 }
 
-const compareFeed = (items: NonNullable<ReturnType<typeof parseFeed>>["items"], before: ReadonlySet<string>): Comparison => {
-  const keyed = new Map(items.map((item) => [keyOf(item.id ?? item.link ?? item.title ?? item.description ?? ""), item]))
+const compareFeed = (
+  items: NonNullable<ReturnType<typeof parseFeed>>["items"],
+  before: ReadonlySet<string>,
+): Comparison => {
+  const keyed = new Map(
+    items.map((item) => [keyOf(item.id ?? item.link ?? item.title ?? item.description ?? ""), item]),
+  )
   const fresh = [...keyed].filter(([key]) => !before.has(key))
   const shown = fresh.slice(0, maxItems)
-  const lines = shown.map(([, { title, link, description }]) => `- ${[title?.slice(0, 300), link?.slice(0, 500), description?.slice(0, 400)].filter(Boolean).join("\n  ")}`)
+  const lines = shown.map(
+    ([, { title, link, description }]) =>
+      `- ${[title?.slice(0, 300), link?.slice(0, 500), description?.slice(0, 400)].filter(Boolean).join("\n  ")}`,
+  )
   const more = fresh.length > maxItems ? `\n${fresh.length - maxItems} more follow in the next run.` : ""
   // An item that has left the feed is remembered for a while, in case it comes back.
   const gone = [...before].filter((key) => !keyed.has(key)).slice(0, rememberedItems)
@@ -28,7 +36,8 @@ const compareFeed = (items: NonNullable<ReturnType<typeof parseFeed>>["items"], 
   }
 }
 
-const cut = (text: string) => (text.length > maxChars ? `${text.slice(0, maxChars)}\n[Cut. Fetch the page for the rest.]` : text)
+const cut = (text: string) =>
+  text.length > maxChars ? `${text.slice(0, maxChars)}\n[Cut. Fetch the page for the rest.]` : text
 
 const comparePage = (text: string, before: ReadonlySet<string>): Comparison => {
   const lines = text.split("\n").flatMap((line) => line.trim() || [])

@@ -18,9 +18,16 @@ const units: ReadonlyArray<readonly [RegExp, number]> = [
 ]
 
 export const parseDuration = (text: string): Parsed<number> => {
-  const bare = text.trim().toLowerCase().replace(/^(in|every)\s+/, "").slice(0, 100)
+  const bare = text
+    .trim()
+    .toLowerCase()
+    .replace(/^(in|every)\s+/, "")
+    .slice(0, 100)
   const parts = [...bare.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*/gy)]
-  const ms = parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (units.find(([name]) => name.test(unit))?.[1] ?? NaN), 0)
+  const ms = parts.reduce(
+    (sum, [, count, unit = ""]) => sum + Number(count) * (units.find(([name]) => name.test(unit))?.[1] ?? NaN),
+    0,
+  )
   const isWhole = parts.map(([part]) => part).join("") === bare
   return isWhole && ms > 0 && ms <= longestMs
     ? Either.right(Math.round(ms))
@@ -37,7 +44,9 @@ const parseTime = (text: string, zone: string): Parsed<number> => {
     return refuse(`${JSON.stringify(text)} is no time. Write it like 2030-01-31T09:00, with or without an offset.`)
   }
   const at = offset ? Date.parse(wall + offset.toUpperCase()) : new Cron(wall, { timezone: zone }).getOnce()?.getTime()
-  return at === undefined || Number.isNaN(at) ? refuse(`${JSON.stringify(text)} has no valid offset.`) : Either.right(at)
+  return at === undefined || Number.isNaN(at)
+    ? refuse(`${JSON.stringify(text)} has no valid offset.`)
+    : Either.right(at)
 }
 
 /** The first occurrence after `now`. An interval keeps in step with the one that was `due`. */
@@ -56,7 +65,8 @@ export const upcoming = (when: When, first: number | undefined, count: number): 
   first === undefined || count === 0 ? [] : [first, ...upcoming(when, nextAfter(when, first), count - 1)]
 
 const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> => {
-  const [, named, expression = ""] = ("cron" in timing && /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(timing.cron.trim())) || []
+  const [, named, expression = ""] =
+    ("cron" in timing && /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(timing.cron.trim())) || []
   const zone = named ?? timing.zone ?? defaultZone
   if (!isZone(zone)) return refuse(`${JSON.stringify(zone)} is no time zone. Use an IANA name, such as Europe/Paris.`)
   if ("every" in timing) return Either.map(parseDuration(timing.every), (ms) => ({ kind: "every", ms, zone }))
@@ -66,12 +76,15 @@ const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> =
     return Either.map(time, (at) => ({ kind: "at", at, zone }))
   }
   const misread = (why: string) =>
-    new ScheduleError({ message: `${JSON.stringify(expression)} is no cron expression: ${why}. Write minute, hour, day, month and weekday, like "0 9 * * 1-5".` })
+    new ScheduleError({
+      message: `${JSON.stringify(expression)} is no cron expression: ${why}. Write minute, hour, day, month and weekday, like "0 9 * * 1-5".`,
+    })
   if (expression.includes(":") || expression.length > 500) return Either.left(misread("it is not five fields"))
   const when = { kind: "cron", expression, zone } as const
   return Either.try({
     try: () => (nextAfter(when, now), when),
-    catch: (error) => misread(String(error instanceof Error ? error.message : error).replace(/^CronPattern: |\.$/g, "")),
+    catch: (error) =>
+      misread(String(error instanceof Error ? error.message : error).replace(/^CronPattern: |\.$/g, "")),
   })
 }
 
@@ -79,7 +92,8 @@ const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> =
 export const whenOf = (timing: Timing, defaultZone: string, now: number, minIntervalSecs: number): Parsed<When> =>
   Either.flatMap(parse(timing, defaultZone, now), (when) => {
     const times = upcoming(when, nextAfter(when, now), 4)
-    if (times.length === 0) return refuse(`That time never comes, or has passed. It is now ${timeIn(when.zone, now)} in ${when.zone}.`)
+    if (times.length === 0)
+      return refuse(`That time never comes, or has passed. It is now ${timeIn(when.zone, now)} in ${when.zone}.`)
     const isTooOften = times.some((time, i) => time - (times[i - 1] ?? -Infinity) < minIntervalSecs * 1000)
     return isTooOften ? refuse(`Runs must be at least ${minIntervalSecs} s apart.`) : Either.right(when)
   })

@@ -8,6 +8,16 @@ export const mockDelivery = (channels: ReadonlyArray<string> = []) => {
   /** Those accepted, in order. */
   const posts: Array<Post> = []
   const send = (post: Post) => Effect.sync(() => void posts.push(post))
-  const transports = channels.map((channel): Transport => ({ channel, send, resolve: (address) => Effect.succeed(address) }))
-  return { posts, ...mock(Delivery, makeDelivery(send, (text) => text, transports)) }
+  const transports = channels.map((channel): Transport => ({
+    channel,
+    send,
+    resolve: (address) => Effect.succeed(address),
+  }))
+  return {
+    posts,
+    ...mock(
+      Delivery,
+      makeDelivery(send, (text) => text, transports),
+    ),
+  }
 }

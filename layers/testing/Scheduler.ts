@@ -14,7 +14,10 @@ export const mockScheduler = (output = "Done.") => {
     Scheduler,
     makeScheduler({
       store,
-      delivery: makeDelivery(() => Effect.void, (text) => text),
+      delivery: makeDelivery(
+        () => Effect.void,
+        (text) => text,
+      ),
       holder: "mock",
       run: (id) => store.write((query) => query(finish, [output, id])),
       changed: Effect.void,

@@ -11,6 +11,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   chat: { summary: "Talk with the agent", load: () => import("./commands/chat.ts") },
   daemon: { summary: "Start, stop and install the daemon", load: () => import("./commands/daemon.ts") },
   cron: { summary: "Add, list and run schedules", load: () => import("./commands/cron.ts") },
+  webhooks: { summary: "Set, list and delete inbound webhooks", load: () => import("./commands/webhooks.ts") },
   demo: { summary: "Watch a scripted model fix a real bug; needs no key", load: () => import("./commands/demo.ts") },
   backup: { summary: "Back up, verify and restore the home", load: () => import("./commands/backup.ts") },
   memory: { summary: "List, search, edit and export memories", load: () => import("./commands/memory.ts") },

@@ -5,7 +5,9 @@ import { deleteSession } from "../actors/upkeep.ts"
 import { Daemon, type Resident } from "./Daemon.ts"
 
 const forget = (id: string) =>
-  Effect.flatMap(Journal, (journal) => Effect.flatMap(journal.find(id), (found) => (found ? deleteSession(id) : Effect.void)))
+  Effect.flatMap(Journal, (journal) =>
+    Effect.flatMap(journal.find(id), (found) => (found ? deleteSession(id) : Effect.void)),
+  )
 
 /** Runs schedules and accepted webhooks until it is interrupted. An application that has no daemon forks it. */
 export const serveSchedules = (options: Omit<ServeOptions<never>, "forget"> = {}) => serve({ ...options, forget })

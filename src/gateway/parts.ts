@@ -3,6 +3,7 @@ import * as Schedules from "./parts/schedules.ts"
 import * as Sessions from "./parts/sessions.ts"
 import * as Status from "./parts/status.ts"
 import * as Turns from "./parts/turns.ts"
+import * as Webhooks from "./parts/webhooks.ts"
 
 /**
  * All that the gateway serves. A part is a module that exports:
@@ -10,4 +11,4 @@ import * as Turns from "./parts/turns.ts"
  * - `group`, if it has typed endpoints for the OpenAPI document;
  * - `open`, if some paths need no token because they hold nothing private or check a credential of their own.
  */
-export const parts = [Status, Turns, Sessions, Approvals, Schedules] as const
+export const parts = [Status, Turns, Sessions, Approvals, Schedules, Webhooks] as const

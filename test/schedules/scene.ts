@@ -20,7 +20,10 @@ export const scene = (config = {}, sites: MockSites = {}) => {
 }
 
 export const call = (name: string, input: unknown, as?: As) =>
-  Effect.map(Agent.callTool(name, input, as), (result) => ({ ...result, data: JSON.parse(JSON.stringify(result.data ?? null)) }))
+  Effect.map(Agent.callTool(name, input, as), (result) => ({
+    ...result,
+    data: JSON.parse(JSON.stringify(result.data ?? null)),
+  }))
 
 export const serving = Effect.forkScoped(Effect.scoped(serveSchedules()))
 
@@ -44,7 +47,12 @@ export const runsOf = (job_id: string, as?: As) =>
 export const finished = (job_id: string, count: number, as?: As) =>
   until(
     runsOf(job_id, as),
-    (runs) => runs.length >= count && runs.every(({ state, delivery, deliveryError }) => state !== "queued" && state !== "running" && (delivery !== "pending" || deliveryError !== "")),
+    (runs) =>
+      runs.length >= count &&
+      runs.every(
+        ({ state, delivery, deliveryError }) =>
+          state !== "queued" && state !== "running" && (delivery !== "pending" || deliveryError !== ""),
+      ),
   )
 
 export const pass = (seconds: number) => Effect.andThen(breathe(30), TestClock.adjust(seconds * 1000))

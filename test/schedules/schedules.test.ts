@@ -19,7 +19,8 @@ const channel = Effect.fnUntraced(function* (failures = 0, reason: DeliveryError
   yield* (yield* Delivery).register({
     channel: "chat",
     resolve: (address) => Effect.succeed(address),
-    send: ({ text }) => (failures-- > 0 ? new DeliveryError({ reason, message: "Down." }) : Effect.sync(() => void posts.push(text))),
+    send: ({ text }) =>
+      failures-- > 0 ? new DeliveryError({ reason, message: "Down." }) : Effect.sync(() => void posts.push(text)),
   })
   return posts
 })
@@ -28,7 +29,10 @@ describe("a schedule", { timeout: 30_000 }, () => {
   it.scoped("keeps the user's zone, reads 1-5 as weekdays, and says that no daemon runs", () =>
     Effect.gen(function* () {
       yield* TestClock.setTime(Date.parse("2027-01-07T12:00Z"))
-      const { output } = yield* Effect.provide(job({ kind: "cron", expr: "0 9 * * 1-5" }), scene({ scheduler: { timezone: "Pacific/Auckland" } }).runtime([]).layer)
+      const { output } = yield* Effect.provide(
+        job({ kind: "cron", expr: "0 9 * * 1-5" }),
+        scene({ scheduler: { timezone: "Pacific/Auckland" } }).runtime([]).layer,
+      )
       expect(output).toContain("(Pacific/Auckland): Fri 2027-01-08 09:00; Mon 2027-01-11 09:00; Tue 2027-01-12 09:00")
       expect(output).toContain("No daemon is running")
     }),
@@ -41,7 +45,9 @@ describe("a schedule", { timeout: 30_000 }, () => {
     return Effect.gen(function* () {
       yield* job(inAMinute)
       yield* serving
-      yield* Effect.forkScoped(Effect.provide(Effect.scoped(Effect.andThen(serving, Effect.never)), (two ?? runtime([])).layer))
+      yield* Effect.forkScoped(
+        Effect.provide(Effect.scoped(Effect.andThen(serving, Effect.never)), (two ?? runtime([])).layer),
+      )
       yield* breathe(200)
       yield* pass(60)
       yield* until(asked, (count) => count > 0)
@@ -63,26 +69,32 @@ describe("a schedule", { timeout: 30_000 }, () => {
     }).pipe(Effect.scoped, Effect.provide(layer))
   })
 
-  it.effect.each([true, false])("with catch_up %s, gives each of a dozen overdue one staggered run, or records a skip", (catch_up) => {
-    const names = Array.from({ length: 12 }, (_, i) => `job${i}`)
-    const { layer, requests } = scene({ scheduler: { catch_up } }).runtime(names)
-    return Effect.gen(function* () {
-      for (const name of names) yield* job({ kind: "every", every_ms: "1h" }, { name })
-      yield* pass(5.5 * 3600)
-      yield* serving
-      yield* finished("job0", 1)
-      yield* breathe(100)
-      expect(requests).toHaveLength(catch_up ? 1 : 0)
-      yield* pass(60)
-      for (const name of names) expect(yield* finished(name, 1)).toMatchObject([{ state: catch_up ? "ok" : "skipped" }])
-    }).pipe(Effect.scoped, Effect.provide(layer))
-  })
+  it.effect.each([true, false])(
+    "with catch_up %s, gives each of a dozen overdue one staggered run, or records a skip",
+    (catch_up) => {
+      const names = Array.from({ length: 12 }, (_, i) => `job${i}`)
+      const { layer, requests } = scene({ scheduler: { catch_up } }).runtime(names)
+      return Effect.gen(function* () {
+        for (const name of names) yield* job({ kind: "every", every_ms: "1h" }, { name })
+        yield* pass(5.5 * 3600)
+        yield* serving
+        yield* finished("job0", 1)
+        yield* breathe(100)
+        expect(requests).toHaveLength(catch_up ? 1 : 0)
+        yield* pass(60)
+        for (const name of names)
+          expect(yield* finished(name, 1)).toMatchObject([{ state: catch_up ? "ok" : "skipped" }])
+      }).pipe(Effect.scoped, Effect.provide(layer))
+    },
+  )
 
   it.effect("is skipped past the lateness limit, and forgotten 12 days after it ended", () =>
     Effect.gen(function* () {
       yield* job(inAMinute)
       yield* pass(8 * 86_400)
-      const history = Effect.scoped(Effect.andThen(serving, Effect.andThen(breathe(200), call("cron_runs", { job_id: "job" }))))
+      const history = Effect.scoped(
+        Effect.andThen(serving, Effect.andThen(breathe(200), call("cron_runs", { job_id: "job" }))),
+      )
       expect((yield* history).output).toContain("skipped")
       yield* pass(11 * 86_400)
       expect((yield* history).success).toBe(true)
@@ -129,7 +141,12 @@ describe("a schedule", { timeout: 30_000 }, () => {
   })
 
   it.effect.each(["isolated", "main"])("is marked as due, and cannot schedule itself again (%s)", (session_target) => {
-    const remind = calling("cron_add", { prompt: "Remind me in a minute", schedule: inAMinute, name: "job", session_target })
+    const remind = calling("cron_add", {
+      prompt: "Remind me in a minute",
+      schedule: inAMinute,
+      name: "job",
+      session_target,
+    })
     const { layer, requests } = scene().runtime([remind, "Set.", remind, "Stretch!"])
     return Effect.gen(function* () {
       yield* Effect.andThen(Agent.run("Remind me", { session: "s" }), serving)
@@ -161,11 +178,18 @@ describe("a schedule", { timeout: 30_000 }, () => {
 
   it.live("judges a command again at each run, so an approval given once does not carry over", () =>
     Effect.gen(function* () {
-      const added = yield* call("schedule", { action: "create", expression: "0 9 * * *", command: "git push --force origin main" }, { approvals: "yes" })
+      const added = yield* call(
+        "schedule",
+        { action: "create", expression: "0 9 * * *", command: "git push --force origin main" },
+        { approvals: "yes" },
+      )
       expect(added.output).toContain("will be blocked")
       expect((yield* call("cron_run", { job_id: added.data.id })).data.state).toBe("blocked")
       yield* call("cron_add", { name: "echo", command: "echo hello", schedule: everyMinute })
-      expect((yield* call("cron_run", { job_id: "echo" })).data).toMatchObject({ state: "ok", output: expect.stringContaining("hello") })
+      expect((yield* call("cron_run", { job_id: "echo" })).data).toMatchObject({
+        state: "ok",
+        output: expect.stringContaining("hello"),
+      })
     }).pipe(Effect.provide(scene().runtime([]).layer)),
   )
 
@@ -188,13 +212,24 @@ describe("a schedule", { timeout: 30_000 }, () => {
   it.effect("is replaced and cancelled under netclaw's names", () =>
     Effect.gen(function* () {
       const netclaw = (name: string, input: object) => call(name, input, { catalog: "netclaw" })
-      const reminder = { Id: "stand-up", Prompt: "Ask.", ScheduleType: "interval", Schedule: "every 6h", DeliveryKind: "none" }
+      const reminder = {
+        Id: "stand-up",
+        Prompt: "Ask.",
+        ScheduleType: "interval",
+        Schedule: "every 6h",
+        DeliveryKind: "none",
+      }
       const { data } = yield* netclaw("set_reminder", reminder)
-      expect((yield* netclaw("set_reminder", { ...reminder, Schedule: "1d" })).data).toMatchObject({ id: data.id, when: { ms: 86_400_000 } })
+      expect((yield* netclaw("set_reminder", { ...reminder, Schedule: "1d" })).data).toMatchObject({
+        id: data.id,
+        when: { ms: 86_400_000 },
+      })
       yield* netclaw("set_reminder", { ...reminder, Id: "once", ScheduleType: "once", Schedule: "30m" })
       for (const ReminderId of ["stand-up", "once"]) yield* netclaw("cancel_reminder", { ReminderId })
       expect((yield* netclaw("list_reminders", {})).data).toEqual([])
-      expect((yield* netclaw("list_reminders", { Filter: "all" })).data).toMatchObject([{ name: "stand-up", state: "paused" }])
+      expect((yield* netclaw("list_reminders", { Filter: "all" })).data).toMatchObject([
+        { name: "stand-up", state: "paused" },
+      ])
       expect((yield* netclaw("get_reminder_history", { ReminderId: "once" })).success).toBe(true)
       expect((yield* netclaw("run_reminder", { Id: "stand-up" })).error).toContain("A trial needs a conversation")
     }).pipe(Effect.provide(scene().runtime([]).layer)),
@@ -204,8 +239,11 @@ describe("a schedule", { timeout: 30_000 }, () => {
 describe("a watch", { timeout: 30_000 }, () => {
   it.effect("skips the model when nothing changed, and marks items seen only once they are delivered", () => {
     const items = ["first"]
-    const feed = () => `<?xml version="1.0"?><rss><channel><title>${Math.random()}</title>${items.map((id) => `<item><guid>${id}</guid><title>${id} post</title></item>`).join("")}</channel></rss>`
-    const sites = { "https://blog.example/feed": () => ({ body: feed(), headers: { "content-type": "application/rss+xml" } }) }
+    const feed = () =>
+      `<?xml version="1.0"?><rss><channel><title>${Math.random()}</title>${items.map((id) => `<item><guid>${id}</guid><title>${id} post</title></item>`).join("")}</channel></rss>`
+    const sites = {
+      "https://blog.example/feed": () => ({ body: feed(), headers: { "content-type": "application/rss+xml" } }),
+    }
     const { layer, requests } = scene({}, sites).runtime(["Lost.", "One.", "Two."])
     const run = Effect.map(call("cron_run", { job_id: "job" }), ({ data }) => `${data.state} ${data.delivery}`)
     return Effect.gen(function* () {
@@ -214,35 +252,49 @@ describe("a watch", { timeout: 30_000 }, () => {
       expect([yield* run, yield* run, yield* run]).toEqual(["ok failed", "ok delivered", "unchanged none"])
       items.unshift("second")
       yield* run
-      expect(requests.map(({ messages }) => JSON.stringify(messages).match(/\w+ post/g))).toEqual([["first post"], ["first post"], ["second post"]])
+      expect(requests.map(({ messages }) => JSON.stringify(messages).match(/\w+ post/g))).toEqual([
+        ["first post"],
+        ["first post"],
+        ["second post"],
+      ])
       expect(posts).toEqual(["One.", "Two."])
     }).pipe(Effect.scoped, Effect.provide(layer))
   })
 
   it.effect("sees a page lose a line or change back, but not a change of its scripts", () => {
     let text = ""
-    const sites = { "https://shop.example/": () => ({ body: `<html><script>${Math.random()}</script><p>Boots</p>${text}`, headers: { "content-type": "text/html" } }) }
+    const sites = {
+      "https://shop.example/": () => ({
+        body: `<html><script>${Math.random()}</script><p>Boots</p>${text}`,
+        headers: { "content-type": "text/html" },
+      }),
+    }
     return Effect.gen(function* () {
       yield* job(everyMinute, { watch: Object.keys(sites) })
       const states: Array<string> = []
-      for (text of ["<p>Sold out", "<p>Sold out", "", "<p>Sold out"]) states.push((yield* call("cron_run", { job_id: "job" })).data.state)
+      for (text of ["<p>Sold out", "<p>Sold out", "", "<p>Sold out"])
+        states.push((yield* call("cron_run", { job_id: "job" })).data.state)
       expect(states).toEqual(["ok", "unchanged", "ok", "ok"])
     }).pipe(Effect.provide(scene({}, sites).runtime(["a", "b", "c"]).layer))
   })
 })
 
-contract<Scheduler, []>("Scheduler", { live: () => scene().runtime(["Done."]).layer, mock: () => mockScheduler().layer }, (layer) => {
-  it.effect("keeps a schedule for its owner, from adding to removal", () =>
-    Effect.gen(function* () {
-      const scheduler = yield* Scheduler
-      const daily = { name: "daily", prompt: "Go", timing: { every: "1d" } }
-      expect((yield* scheduler.add(daily)).upcoming).toEqual([1, 2, 3].map((days) => days * 86_400_000))
-      expect((yield* Effect.flip(scheduler.add(daily))).message).toContain("already")
-      expect(yield* asCaller(scheduler.list(), { owner: "other" })).toEqual([])
-      expect((yield* scheduler.update("daily", { enabled: false })).schedule.nextAt).toBeUndefined()
-      expect(yield* scheduler.runNow("daily")).toMatchObject({ state: "ok", output: "Done." })
-      yield* scheduler.remove("daily")
-      expect([yield* scheduler.list(), (yield* scheduler.runs("daily", 5)).length]).toEqual([[], 1])
-    }).pipe(asCaller, Effect.provide(layer())),
-  )
-})
+contract<Scheduler, []>(
+  "Scheduler",
+  { live: () => scene().runtime(["Done."]).layer, mock: () => mockScheduler().layer },
+  (layer) => {
+    it.effect("keeps a schedule for its owner, from adding to removal", () =>
+      Effect.gen(function* () {
+        const scheduler = yield* Scheduler
+        const daily = { name: "daily", prompt: "Go", timing: { every: "1d" } }
+        expect((yield* scheduler.add(daily)).upcoming).toEqual([1, 2, 3].map((days) => days * 86_400_000))
+        expect((yield* Effect.flip(scheduler.add(daily))).message).toContain("already")
+        expect(yield* asCaller(scheduler.list(), { owner: "other" })).toEqual([])
+        expect((yield* scheduler.update("daily", { enabled: false })).schedule.nextAt).toBeUndefined()
+        expect(yield* scheduler.runNow("daily")).toMatchObject({ state: "ok", output: "Done." })
+        yield* scheduler.remove("daily")
+        expect([yield* scheduler.list(), (yield* scheduler.runs("daily", 5)).length]).toEqual([[], 1])
+      }).pipe(asCaller, Effect.provide(layer())),
+    )
+  },
+)

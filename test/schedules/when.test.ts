@@ -23,7 +23,11 @@ describe("a schedule across New York's clock changes", () => {
   })
 
   it("does not run 01:30 again when it is claimed late, in the repeated hour", () => {
-    const next = nextAfter({ kind: "cron", expression: "30 1 * * *", zone }, Date.parse("2027-11-07T06:10Z"), Date.parse("2027-11-07T05:30Z"))
+    const next = nextAfter(
+      { kind: "cron", expression: "30 1 * * *", zone },
+      Date.parse("2027-11-07T06:10Z"),
+      Date.parse("2027-11-07T05:30Z"),
+    )
     expect(timeIn(zone, next ?? 0)).toBe("Mon 2027-11-08 01:30")
   })
 

@@ -24,7 +24,8 @@ const existing = Effect.fnUntraced(function* (wanted: string) {
   const order = "ORDER BY state = 'ended', changed_at DESC"
   const [found, other] = yield* schedulesWhere((yield* store).read, `id = ? OR name = ? ${order}`, [wanted, wanted])
   if (!found) return yield* new Failed({ message: `There is no schedule "${wanted}". See "chela cron list".` })
-  if (other && other.state !== "ended") return yield* new UsageError({ message: `Several are named "${wanted}". Use an id.` })
+  if (other && other.state !== "ended")
+    return yield* new UsageError({ message: `Several are named "${wanted}". Use an id.` })
   return found
 })
 
@@ -34,21 +35,28 @@ const withSchedule = <A, E>(wanted: string, use: (scheduler: Scheduler["Type"], 
     return yield* asOperator(use(yield* Scheduler, id), principal)
   }).pipe(Effect.provide(host()))
 
-const list = command("List the schedules of every owner", { json, all: flag("all", "Also those that have ended.") }, (flags) =>
-  Effect.gen(function* () {
-    const condition = `${flags.all ? "TRUE" : "state <> 'ended'"} ORDER BY next_at IS NULL, next_at, name`
-    const all = yield* schedulesWhere((yield* store).read, condition)
-    const rowOf = ({ id, name, when, state, nextAt, principal, failures }: (typeof all)[number]) => [
-      id,
-      name,
-      describeWhen(when),
-      nextAt === undefined ? "" : `${timeIn(when.zone, nextAt)} ${when.zone}`,
-      failures > 0 ? `${state}, ${failures} failed` : state,
-      `${principal.owner} (${principal.audience})`,
-    ]
-    yield* report(flags.json, all, () => (all.length === 0 ? "There are no schedules." : table([["ID", "NAME", "WHEN", "NEXT", "STATE", "OWNER"], ...all.map(rowOf)])))
-    if (all.length > 0) for (const warning of whyIdle(homeDirectory())) note(warning, "yellow")
-  }).pipe(Effect.provide(host())),
+const list = command(
+  "List the schedules of every owner",
+  { json, all: flag("all", "Also those that have ended.") },
+  (flags) =>
+    Effect.gen(function* () {
+      const condition = `${flags.all ? "TRUE" : "state <> 'ended'"} ORDER BY next_at IS NULL, next_at, name`
+      const all = yield* schedulesWhere((yield* store).read, condition)
+      const rowOf = ({ id, name, when, state, nextAt, principal, failures }: (typeof all)[number]) => [
+        id,
+        name,
+        describeWhen(when),
+        nextAt === undefined ? "" : `${timeIn(when.zone, nextAt)} ${when.zone}`,
+        failures > 0 ? `${state}, ${failures} failed` : state,
+        `${principal.owner} (${principal.audience})`,
+      ]
+      yield* report(flags.json, all, () =>
+        all.length === 0
+          ? "There are no schedules."
+          : table([["ID", "NAME", "WHEN", "NEXT", "STATE", "OWNER"], ...all.map(rowOf)]),
+      )
+      if (all.length > 0) for (const warning of whyIdle(homeDirectory())) note(warning, "yellow")
+    }).pipe(Effect.provide(host())),
 )
 
 const add = command(
@@ -61,7 +69,10 @@ const add = command(
     tz: text("tz", "An IANA zone. Default: scheduler.timezone, or the machine's."),
     name: text("name", "To refer to it by."),
     shell: flag("shell", "The task is a shell command."),
-    watch: Options.text("watch").pipe(Options.withDescription("A page or feed. The prompt runs only on what is new."), Options.repeated),
+    watch: Options.text("watch").pipe(
+      Options.withDescription("A page or feed. The prompt runs only on what is new."),
+      Options.repeated,
+    ),
     model: text("model", "PROVIDER/ID."),
     channel: text("channel", "The channel to deliver to, with --to."),
     to: text("to", "The address in that channel."),
@@ -74,7 +85,8 @@ const add = command(
       every !== undefined && { kind: "every", every_ms: every },
       at !== undefined && { kind: "at", at, tz },
     ].filter(Boolean)
-    if (!schedule || others.length > 0) return yield* new UsageError({ message: "Give one of --cron, --every and --at." })
+    if (!schedule || others.length > 0)
+      return yield* new UsageError({ message: "Give one of --cron, --every and --at." })
     const input = {
       schedule,
       [flags.shell ? "command" : "prompt"]: flags.task,
@@ -97,7 +109,11 @@ const show = command("Show a schedule", { ref, json }, (flags) =>
 const runs = command("Show a schedule's latest runs", { ref, limit: limit(20), json }, (flags) =>
   Effect.gen(function* () {
     const found = yield* historyOf((yield* store).read, (yield* existing(flags.ref)).id, flags.limit)
-    yield* report(flags.json, found, () => found.map((each) => describeErrandRun(each, 2000)).join("\n") || "It has not run yet.")
+    yield* report(
+      flags.json,
+      found,
+      () => found.map((each) => describeErrandRun(each, 2000)).join("\n") || "It has not run yet.",
+    )
   }).pipe(Effect.provide(host())),
 )
 
@@ -127,6 +143,15 @@ const remove = command("Remove a schedule. Its history stays for a while", { ref
 )
 
 export default {
-  commands: { list, add, show, runs, run, pause: enabling("Pause a schedule", false), resume: enabling("Resume a schedule", true), remove },
+  commands: {
+    list,
+    add,
+    show,
+    runs,
+    run,
+    pause: enabling("Pause a schedule", false),
+    resume: enabling("Resume a schedule", true),
+    remove,
+  },
   byDefault: "list",
 } satisfies Group

@@ -31,7 +31,12 @@ export const group = HttpApiGroup.make("schedules")
       .addSuccess(Schema.Array(Run)),
   )
   .add(HttpApiEndpoint.post("run", "/schedules/:id/run").setPath(ById).addSuccess(Run))
-  .add(HttpApiEndpoint.patch("enable", "/schedules/:id").setPath(ById).setPayload(Schema.Struct({ enabled: Schema.Boolean })).addSuccess(Stored))
+  .add(
+    HttpApiEndpoint.patch("enable", "/schedules/:id")
+      .setPath(ById)
+      .setPayload(Schema.Struct({ enabled: Schema.Boolean }))
+      .addSuccess(Stored),
+  )
   .add(HttpApiEndpoint.del("remove", "/schedules/:id").setPath(ById).addSuccess(Stored))
   .addError(Problem)
   .prefix("/api")
@@ -39,7 +44,10 @@ export const group = HttpApiGroup.make("schedules")
 export const routes = HttpApiBuilder.group(apiOf(group), "schedules", (handlers) =>
   Effect.zipWith(Database, Scheduler, (database, scheduler) => {
     const { read } = storeOf(database)
-    const asItsOwner = Effect.fnUntraced(function* <A>(id: string, action: Effect.Effect<A, { _tag: string; message: string }>) {
+    const asItsOwner = Effect.fnUntraced(function* <A>(
+      id: string,
+      action: Effect.Effect<A, { _tag: string; message: string }>,
+    ) {
       const [found] = yield* schedulesWhere(read, "id = ?", [id])
       if (!found) return yield* Effect.fail(NotFound.make({ message: `There is no schedule ${id}.` }))
       return yield* Effect.mapError(asOperator(action, found.principal), (error) =>
@@ -50,7 +58,12 @@ export const routes = HttpApiBuilder.group(apiOf(group), "schedules", (handlers)
       .handle("list", () => orProblem(schedulesWhere(read, "state <> 'ended' ORDER BY next_at IS NULL, next_at, name")))
       .handle("runs", ({ path, urlParams }) => orProblem(historyOf(read, path.id, urlParams.limit)))
       .handle("run", ({ path: { id } }) => asItsOwner(id, scheduler.runNow(id)))
-      .handle("enable", ({ path: { id }, payload }) => asItsOwner(id, Effect.map(scheduler.update(id, payload), ({ schedule }) => schedule)))
+      .handle("enable", ({ path: { id }, payload }) =>
+        asItsOwner(
+          id,
+          Effect.map(scheduler.update(id, payload), ({ schedule }) => schedule),
+        ),
+      )
       .handle("remove", ({ path: { id } }) => asItsOwner(id, scheduler.remove(id)))
   }),
 )

@@ -8,7 +8,10 @@ import { gates, job_id } from "./shared.ts"
 export default Tool.make({
   name: "cron_remove",
   description: "Cancel a schedule or a reminder. Its history stays readable for a while.",
-  input: Schema.Struct({ job_id, keep_recurring: Schema.optional(described(Schema.Boolean, "Only pause it, if it recurs")) }),
+  input: Schema.Struct({
+    job_id,
+    keep_recurring: Schema.optional(described(Schema.Boolean, "Only pause it, if it recurs")),
+  }),
   needs: [Scheduler],
   gates,
   run: ({ job_id: ref, keep_recurring }) =>

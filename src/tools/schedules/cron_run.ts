@@ -7,11 +7,14 @@ import * as Tool from "../../tool/Tool.ts"
 import { gates, job_id } from "./shared.ts"
 
 const instructionsOf = (task: Task) =>
-  "command" in task ? `Run this shell command: ${task.command}` : [...(task.watch ?? []).map((url) => `Fetch ${url}`), task.prompt].join("\n")
+  "command" in task
+    ? `Run this shell command: ${task.command}`
+    : [...(task.watch ?? []).map((url) => `Fetch ${url}`), task.prompt].join("\n")
 
 export default Tool.make({
   name: "cron_run",
-  description: "Run a schedule now. With trial, do its task in this chat instead, so that the user can grant what it needs.",
+  description:
+    "Run a schedule now. With trial, do its task in this chat instead, so that the user can grant what it needs.",
   input: Schema.Struct({ job_id, trial: Schema.optional(described(Schema.Boolean, "Leaves no history")) }),
   needs: [Scheduler],
   gates,
@@ -26,6 +29,8 @@ export default Tool.make({
       }
       const run = yield* scheduler.runNow(ref)
       const text = describeErrandRun(run, 16_384)
-      return run.state === "failed" || run.state === "blocked" ? { output: "", error: text, data: run } : { output: text, data: run }
+      return run.state === "failed" || run.state === "blocked"
+        ? { output: "", error: text, data: run }
+        : { output: text, data: run }
     }),
 })

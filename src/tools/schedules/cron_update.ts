@@ -9,11 +9,17 @@ export default Tool.make({
   description: "Change, pause or resume a schedule.",
   input: Schema.Struct({
     job_id,
-    patch: Schema.Struct({ enabled: Schema.optional(Schema.Boolean), schedule: Schema.optional(ScheduleInput), ...jobFields }),
+    patch: Schema.Struct({
+      enabled: Schema.optional(Schema.Boolean),
+      schedule: Schema.optional(ScheduleInput),
+      ...jobFields,
+    }),
   }),
   needs: [Scheduler],
   gates,
   commands: ({ patch }) => commandsOf(patch),
   run: ({ job_id: ref, patch }) =>
-    Effect.flatMap(Scheduler, (scheduler) => Effect.map(scheduler.update(ref, { ...changeOf(patch), enabled: patch.enabled }), savedResult)),
+    Effect.flatMap(Scheduler, (scheduler) =>
+      Effect.map(scheduler.update(ref, { ...changeOf(patch), enabled: patch.enabled }), savedResult),
+    ),
 })

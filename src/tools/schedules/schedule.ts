@@ -28,9 +28,12 @@ export default Tool.make({
       if (action === "list") return listResult(yield* scheduler.list())
       if (action === "create" || action === "add" || action === "once") {
         const [text, ...others] = [expression, delay, run_at].filter((each) => each !== undefined)
-        if (!command || !text || others.length > 0) return yield* Tool.fail("Give a command, and one of expression, delay and run_at.")
+        if (!command || !text || others.length > 0)
+          return yield* Tool.fail("Give a command, and one of expression, delay and run_at.")
         if (action === "once" && expression) return yield* Tool.fail("To run it once, give delay or run_at.")
-        return savedResult(yield* scheduler.add({ command, timing: expression ? { cron: text } : { once: text }, deliver: "nowhere" }))
+        return savedResult(
+          yield* scheduler.add({ command, timing: expression ? { cron: text } : { once: text }, deliver: "nowhere" }),
+        )
       }
       if (id === undefined) return yield* Tool.fail(`To ${action} a schedule, give its id.`)
       if (action === "get") return listResult([yield* scheduler.get(id)])

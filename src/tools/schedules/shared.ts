@@ -1,6 +1,13 @@
 import * as Schema from "effect/Schema"
 import { audiences } from "../../../services/Principal.ts"
-import { describeSchedule, type Saved, type Schedule, type ScheduleChange, timeIn, type Timing } from "../../../services/Scheduler.ts"
+import {
+  describeSchedule,
+  type Saved,
+  type Schedule,
+  type ScheduleChange,
+  timeIn,
+  type Timing,
+} from "../../../services/Scheduler.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 
 const { optional, Literal, Struct } = Schema
@@ -24,7 +31,11 @@ const DeliveryInput = Struct({
   to: optional(Text),
   thread_id: optional(Text),
   best_effort: optional(Schema.Boolean),
-}).pipe(Schema.filter(({ channel, to }) => (channel === undefined) === (to === undefined) || "Give both channel and to, or neither"))
+}).pipe(
+  Schema.filter(
+    ({ channel, to }) => (channel === undefined) === (to === undefined) || "Give both channel and to, or neither",
+  ),
+)
 
 export const jobFields = {
   name: optional(Text),
@@ -72,12 +83,16 @@ export const changeOf = ({ schedule, delivery, session_target, ...job }: typeof 
   }
 }
 
-export const commandsOf = ({ command }: { readonly command?: string | undefined }) => (command === undefined ? [] : [{ command }])
+export const commandsOf = ({ command }: { readonly command?: string | undefined }) =>
+  command === undefined ? [] : [{ command }]
 
 export const savedResult = ({ schedule, upcoming, warnings }: Saved) => {
   const { zone } = schedule.when
   const times = upcoming.length > 1 && `Next runs (${zone}): ${upcoming.map((at) => timeIn(zone, at)).join("; ")}`
-  return { output: [describeSchedule(schedule), times, ...warnings].filter(Boolean).join("\n"), data: { ...schedule, upcoming, warnings } }
+  return {
+    output: [describeSchedule(schedule), times, ...warnings].filter(Boolean).join("\n"),
+    data: { ...schedule, upcoming, warnings },
+  }
 }
 
 export const listResult = (schedules: ReadonlyArray<Schedule>) => ({

@@ -1,0 +1,127 @@
+import * as Args from "@effect/cli/Args"
+import * as Options from "@effect/cli/Options"
+import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
+import { text as readAll } from "node:stream/consumers"
+import { makeBell } from "../../../layers/schedules/bell.ts"
+import { enqueue, historyOf } from "../../../layers/schedules/rows.ts"
+import { storeOf } from "../../../layers/schedules/tables.ts"
+import { Database } from "../../../layers/stores/Database.ts"
+import { allRoutes, routeNamed, secretNameOf, sourceOf } from "../../../layers/webhooks/routes.ts"
+import { Agent } from "../../../services/Agent.ts"
+import { describeErrandRun } from "../../../services/Errand.ts"
+import { Redactor } from "../../../services/Redactor.ts"
+import { Secrets } from "../../../services/Secrets.ts"
+import { describeRoute, verifications, Webhooks } from "../../../services/Webhooks.ts"
+import { hasTerminal, readUnseen } from "../ask.ts"
+import { command, type Group } from "../command.ts"
+import { Failed, UsageError } from "../failures.ts"
+import { callerFrom, host } from "../host.ts"
+import { asOperator } from "../operator.ts"
+import { caller, flag, json, limit, maybe } from "../options.ts"
+import { note, print, report } from "../output.ts"
+
+const name = Args.text({ name: "NAME" })
+const text = (option: string, description: string) => maybe(Options.text(option), description)
+const store = Effect.map(Database, storeOf)
+
+const existing = Effect.fnUntraced(function* (wanted: string) {
+  const found = yield* routeNamed((yield* store).read, wanted)
+  return found ?? (yield* new Failed({ message: `There is no webhook "${wanted}". See "chela webhooks list".` }))
+})
+
+const list = command("List the routes of every owner", { json }, (flags) =>
+  Effect.gen(function* () {
+    const routes = yield* allRoutes((yield* store).read)
+    const lines = routes.map((route) => describeRoute({ ...route, warnings: [] }))
+    yield* report(flags.json, routes, () => lines.join("\n") || "There are no webhooks.")
+  }).pipe(Effect.provide(host())),
+)
+
+const set = command(
+  "Create or replace a route",
+  {
+    name,
+    prompt: Args.text({ name: "PROMPT" }),
+    verification: maybe(Options.choice("verification", verifications), "Default: hmac."),
+    readsSecret: flag("read-secret", "Read the secret from stdin, instead of making one."),
+    events: Options.text("event").pipe(Options.withDescription("An event to take. Default: all."), Options.repeated),
+    channel: text("channel", "The channel to deliver results to, with --to."),
+    to: text("to", "The address in that channel."),
+    workspace: caller.workspace,
+    runsAs: maybe(
+      Options.choice("audience", ["public", "team", "personal"] as const),
+      "Whose rights its runs have. Default: public.",
+    ),
+    json,
+  },
+  Effect.fnUntraced(function* ({ channel, to, ...flags }) {
+    if ((channel === undefined) !== (to === undefined))
+      return yield* new UsageError({ message: "Give both --channel and --to." })
+    const secret = flags.readsSecret
+      ? (yield* hasTerminal() ? readUnseen("Secret: ") : Effect.promise(() => readAll(process.stdin))).trim()
+      : undefined
+    const { prompt, verification, events, runsAs: audience } = flags
+    const input = {
+      name: flags.name,
+      prompt,
+      verification,
+      events,
+      audience,
+      secret,
+      deliver: channel && { channel, to },
+    }
+    const as = { ...(yield* callerFrom(flags)), catalog: "default", searchPath: process.env["PATH"] } as const
+    // Hidden first, so that the call's receipt does not keep it.
+    const hidden = Effect.map(Redactor, ({ hide }) => secret && hide(secret))
+    const result = yield* Effect.provide(Effect.andThen(hidden, Agent.callTool("set_webhook", input, as)), host())
+    if (!result.success) return yield* new Failed({ message: result.error ?? "" })
+    yield* report(flags.json, result.data, () => result.output)
+  }),
+)
+
+const secret = command("Print a route's secret, to give to the sender", { name }, (flags) =>
+  Effect.gen(function* () {
+    yield* existing(flags.name)
+    yield* print(Redacted.value(yield* (yield* Secrets).get(secretNameOf(flags.name))))
+  }).pipe(Effect.provide(host())),
+)
+
+const runs = command("Show a route's latest deliveries", { name, limit: limit(20), json }, (flags) =>
+  Effect.gen(function* () {
+    const found = yield* historyOf((yield* store).read, sourceOf(flags.name), flags.limit)
+    if (found.length === 0) yield* existing(flags.name)
+    yield* report(
+      flags.json,
+      found,
+      () => found.map((each) => describeErrandRun(each, 2000)).join("\n") || "It has had no delivery.",
+    )
+  }).pipe(Effect.provide(host())),
+)
+
+const retry = command("Run a delivery again that failed or was blocked", { run: Args.text({ name: "RUN" }) }, (flags) =>
+  Effect.gen(function* () {
+    const queued = yield* (yield* store).write(
+      Effect.fnUntraced(function* (query) {
+        const sql = "SELECT source, body FROM errands WHERE id = ? AND act_at IS NULL AND body IS NOT NULL"
+        const [row] = yield* query<{ source: string; body: string }>(sql, [flags.run])
+        if (!row)
+          return yield* new Failed({ message: `${flags.run} is no failed or blocked run, or has been tried again.` })
+        yield* query("UPDATE errands SET body = NULL WHERE id = ?", [flags.run])
+        return yield* enqueue(query, row.source, JSON.parse(row.body), Date.now(), Date.now())
+      }),
+    )
+    yield* (yield* makeBell).ring
+    note(`The daemon will run it as ${queued}.`)
+  }).pipe(Effect.provide(host())),
+)
+
+const remove = command("Delete a route and its secret", { name }, (flags) =>
+  Effect.gen(function* () {
+    const { principal } = yield* existing(flags.name)
+    yield* asOperator((yield* Webhooks).remove(flags.name), principal)
+    note(`${flags.name} is deleted.`)
+  }).pipe(Effect.provide(host())),
+)
+
+export default { commands: { list, set, secret, runs, retry, delete: remove }, byDefault: "list" } satisfies Group

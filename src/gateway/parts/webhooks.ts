@@ -1,0 +1,45 @@
+import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
+import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
+import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
+import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
+import * as OpenApi from "@effect/platform/OpenApi"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { receive, type Reception } from "../../../layers/webhooks/receive.ts"
+import { apiOf, ById } from "../part.ts"
+
+export const open = [/^\/api\/webhooks\/[^/]+$/]
+
+export const group = HttpApiGroup.make("webhooks").add(
+  HttpApiEndpoint.post("deliver", "/api/webhooks/:id")
+    .setPath(ById)
+    .addSuccess(Schema.Struct({ message: Schema.String, run: Schema.optional(Schema.String) }), { status: 202 })
+    .annotate(OpenApi.Description, "Takes the route's signature instead of the token."),
+)
+
+const bodyOf = (request: HttpServerRequest.HttpServerRequest) => (maxBytes: number) =>
+  Number(request.headers["content-length"]) > maxBytes
+    ? Effect.succeed(undefined)
+    : Effect.match(HttpServerRequest.withMaxBodySize(request.arrayBuffer, Option.some(maxBytes)), {
+        onFailure: () => undefined,
+        onSuccess: (bytes) => new Uint8Array(bytes),
+      })
+
+const responseTo = ({ status, retryAfterSecs, ...body }: Reception) =>
+  HttpServerResponse.unsafeJson(body, {
+    status,
+    headers: retryAfterSecs ? { "retry-after": String(retryAfterSecs) } : {},
+  })
+
+export const routes = HttpApiBuilder.group(apiOf(group), "webhooks", (handlers) =>
+  handlers.handleRaw("deliver", ({ path, request }) =>
+    receive(path.id, request.headers, bodyOf(request)).pipe(
+      Effect.catchAll(({ message }) =>
+        Effect.as(Effect.logError(message), { status: 503, message: "It could not be stored. Send it again." }),
+      ),
+      Effect.map(responseTo),
+    ),
+  ),
+)
