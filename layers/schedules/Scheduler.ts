@@ -7,6 +7,7 @@ import { Delivery } from "../../services/Delivery.ts"
 import { Policy } from "../../services/Policy.ts"
 import { type Schedule, type ScheduleChange, Scheduler } from "../../services/Scheduler.ts"
 import type { StoreError } from "../../services/StoreError.ts"
+import { ToolCalls } from "../../services/ToolCalls.ts"
 import { whyIdle } from "../daemon/idle.ts"
 import { Home } from "../Home.ts"
 import { Database, type Query, type Store } from "../stores/Database.ts"
@@ -183,20 +184,23 @@ export const makeScheduler = ({ store, delivery, holder, run, changed, warningsF
 const make = Effect.gen(function* () {
   const { directory } = yield* Home
   const policy = yield* Policy
+  const toolCalls = yield* ToolCalls
 
   /** A run never counts as approved, so an approval of this call alone does not carry over. */
-  const unapproved = ({ task, principal }: Schedule, caller: Caller) =>
-    "command" in task
-      ? Effect.match(
-          withCaller(policy.enforceCommand(task), { ...caller, ...principal, notes: undefined, cleared: undefined }),
-          {
-            onSuccess: () => [],
-            onFailure: ({ message }) => [
-              `Its runs will be blocked until the command has a standing approval, by "chela approvals add". ${message}`,
-            ],
-          },
-        )
-      : Effect.succeed([])
+  const unapproved = Effect.fnUntraced(function* ({ task, principal }: Schedule, caller: Caller) {
+    if (!("command" in task)) return []
+    const shell = (yield* toolCalls.list({ ...principal, catalog: "default" }, caller.generation)).find(
+      ({ spec }) => spec.name === "shell",
+    )
+    if (shell?.status !== "enabled") return [`Its runs will fail, since it has no shell. ${shell?.reason ?? ""}`]
+    const traits = { readOnly: false, destructive: false, concurrent: false, repeatable: false }
+    const judged = policy.authorise(shell.spec, { traits, paths: [], commands: [task], consent: undefined })
+    const decision = yield* withCaller(judged, { ...caller, ...principal, notes: undefined })
+    if (decision.verdict === "allow") return []
+    return [
+      `Its runs will be blocked. ${decision.verdict === "ask" ? `They need: ${decision.grant}` : decision.reason}`,
+    ]
+  })
 
   return makeScheduler({
     store: storeOf(yield* Database),

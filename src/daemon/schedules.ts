@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { serve, type ServeOptions } from "../../layers/schedules/serve.ts"
+import type { ServeOptions } from "../../layers/schedules/serve.ts"
 import { Journal } from "../../services/Journal.ts"
 import { deleteSession } from "../actors/upkeep.ts"
 import { Daemon, type Resident } from "./Daemon.ts"
@@ -10,7 +10,11 @@ const forget = (id: string) =>
   )
 
 /** Runs schedules and accepted webhooks until it is interrupted. An application that has no daemon forks it. */
-export const serveSchedules = (options: Omit<ServeOptions<never>, "forget"> = {}) => serve({ ...options, forget })
+export const serveSchedules = (options: Omit<ServeOptions<never>, "forget"> = {}) =>
+  Effect.flatMap(
+    Effect.promise(() => import("../../layers/schedules/serve.ts")),
+    ({ serve }) => serve({ ...options, forget }),
+  )
 
 export const schedules: Resident = {
   name: "schedules",

@@ -1,20 +1,42 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
 import * as TestClock from "effect/TestClock"
 import { setTimeout } from "node:timers/promises"
-import { Agent, type As, builtins, type ErrandRun, otherCatalogs, serveSchedules } from "../../src/index.ts"
+import {
+  Agent,
+  type As,
+  builtins,
+  type ErrandRun,
+  otherCatalogs,
+  serveSchedules,
+  Tool,
+  Approvals,
+} from "../../src/index.ts"
 import { mockHttp, type MockSites, type ScriptStep } from "../../src/testing.ts"
 import { scripted } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 
-const tools = [...Object.values(builtins), ...otherCatalogs]
+const launch = Tool.make({
+  name: "launch",
+  description: "Launch.",
+  input: Schema.Struct({}),
+  needs: [],
+  consent: "It launches.",
+  run: () => Effect.succeed("Launched."),
+})
+const approvingForTheChat = Layer.succeed(Approvals, {
+  ask: () => Effect.succeed({ answer: "approve", by: "local", scope: "chat" }),
+})
+
+const tools = [...Object.values(builtins), ...otherCatalogs, launch]
 
 /** Runtimes that share a home and a workspace, on the test clock. */
 export const scene = (config = {}, sites: MockSites = {}) => {
   const options = { home: folder(), workspace: folder(), tools, config }
   const runtime = (script: ReadonlyArray<ScriptStep>) => {
     const { layer, requests } = scripted(script, options)
-    return { requests, layer: Layer.provide(layer, mockHttp(sites).layer) }
+    return { requests, layer: Layer.provide(layer, [mockHttp(sites).layer, approvingForTheChat]) }
   }
   return { ...options, runtime }
 }

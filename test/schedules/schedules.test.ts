@@ -1,15 +1,13 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as TestClock from "effect/TestClock"
-import { existsSync } from "node:fs"
-import { join } from "node:path"
 import { Agent, Delivery, DeliveryError, Journal, ModelError, Scheduler, Sessions } from "../../src/index.ts"
 import { asCaller, mockScheduler } from "../../src/testing.ts"
 import { calling, resultsIn } from "../support/agent.ts"
 import { contract } from "../support/contract.ts"
 import { breathe, call, everyMinute, finished, inAMinute, pass, runsOf, scene, serving, until } from "./scene.ts"
 
-const askingToWrite = { audiences: { personal: { tools: { file_write: "approval" } } } }
+const load = (name: string) => calling("tool_search", { query: `select:${name}` })
 const job = (schedule: object, rest = {}) => call("cron_add", { name: "job", prompt: "Report.", schedule, ...rest })
 const toChat = { delivery: { channel: "chat", to: "ops" } }
 
@@ -147,32 +145,40 @@ describe("a schedule", { timeout: 30_000 }, () => {
       name: "job",
       session_target,
     })
-    const { layer, requests } = scene().runtime([remind, "Set.", remind, "Stretch!"])
+    const { layer, requests } = scene().runtime([load("cron_add"), remind, "Set.", remind, "Stretch!"])
     return Effect.gen(function* () {
       yield* Effect.andThen(Agent.run("Remind me", { session: "s" }), serving)
       yield* Effect.andThen(pass(60), finished("job", 1))
       yield* (yield* Sessions).settled("s")
-      expect(JSON.stringify(requests[2]?.messages.at(-1))).toContain("has fired")
-      expect(resultsIn(requests[3]).at(-1)?.failed).toBe(true)
+      expect(JSON.stringify(requests[3]?.messages.at(-1))).toContain("has fired")
+      expect(resultsIn(requests[4]).at(-1)?.text).toContain('no tool named "cron_add"')
       const journal = yield* Journal
       expect(JSON.stringify([yield* journal.events("s"), yield* journal.letters("s")])).toContain("Stretch!")
     }).pipe(Effect.scoped, Effect.provide(layer))
   })
 
   it.effect("is blocked at once where it needs approval, names the grant, and passes after a trial", () => {
-    const write = calling("file_write", { path: "a.txt", content: "x" })
-    const add = calling("cron_add", { name: "job", prompt: "Write.", schedule: everyMinute })
+    const add = calling("cron_add", { name: "job", prompt: "Launch.", schedule: everyMinute })
     const trial = calling("cron_run", { job_id: "job", trial: true })
-    const { runtime, workspace } = scene({ tools: {}, ...askingToWrite })
-    const { layer } = runtime([add, "Set.", write, "Could not.", trial, "Tried."])
+    const launch = [calling("launch"), "Over."]
+    const { layer } = scene().runtime([
+      load("cron_add"),
+      add,
+      "Set.",
+      ...launch,
+      load("cron_run"),
+      trial,
+      ...launch,
+      ...launch,
+    ])
     return Effect.gen(function* () {
       yield* Effect.andThen(Agent.run("Schedule it", { session: "s", approvals: "yes" }), serving)
       yield* pass(60)
       expect(yield* finished("job", 1)).toMatchObject([{ state: "blocked", delivery: "delivered" }])
-      expect(JSON.stringify(yield* (yield* Journal).letters("s"))).toContain("file_write needs:")
-      expect(existsSync(join(workspace, "a.txt"))).toBe(false)
+      expect(JSON.stringify(yield* (yield* Journal).letters("s"))).toContain("chela approvals add tool launch")
       yield* Agent.run("Try it", { session: "other" })
-      expect((yield* call("cron_list", {})).data).toMatchObject([{ failures: 0, principal: { chat: "other" } }])
+      yield* pass(60)
+      expect((yield* finished("job", 2)).map(({ state }) => state)).toEqual(["ok", "blocked"])
     }).pipe(Effect.scoped, Effect.provide(layer))
   })
 
@@ -183,7 +189,7 @@ describe("a schedule", { timeout: 30_000 }, () => {
         { action: "create", expression: "0 9 * * *", command: "git push --force origin main" },
         { approvals: "yes" },
       )
-      expect(added.output).toContain("will be blocked")
+      expect(added.output).toMatch(/will be blocked.*chela approvals add command/)
       expect((yield* call("cron_run", { job_id: added.data.id })).data.state).toBe("blocked")
       yield* call("cron_add", { name: "echo", command: "echo hello", schedule: everyMinute })
       expect((yield* call("cron_run", { job_id: "echo" })).data).toMatchObject({

@@ -32,3 +32,7 @@ export const daemonOf = async (chela: ReturnType<typeof cli>) => {
     })
   return { url, token, send, get, post, signal, firstParked }
 }
+
+/** Makes a `modelServer` the home's main model. */
+export const modelConfig = (baseUrl: string): string =>
+  `[models]\nmain = "mock/scripted"\n[models.providers.mock]\nbase_url = "${baseUrl}"\n`

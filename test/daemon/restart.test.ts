@@ -1,0 +1,146 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
+import { describe, expect, it } from "vitest"
+import { pause } from "../../layers/backup/paused.ts"
+import { calling } from "../support/agent.ts"
+import { cli } from "../support/cli.ts"
+import { daemonOf, eventually, modelConfig } from "../support/daemon.ts"
+import { modelServer, type Seen } from "../support/modelServer.ts"
+
+const hang = { events: [], hang: true }
+const textOf = (seen: Seen) => JSON.stringify(seen.body)
+const load = (name: string) => calling("tool_search", { query: `select:${name}` })
+const soon = { kind: "after", after_seconds: 1 }
+const runsOf = async (chela: ReturnType<typeof cli>, family: string, name: string) =>
+  (await chela.run(family, "runs", name, "--json")).json()
+
+describe("a daemon that is killed", { timeout: 90_000 }, () => {
+  it("ends a parked child, a running job, an accepted webhook and a due reminder, each once", async () => {
+    let isFirstLife = true
+    const parent = [
+      load("spawn_subagent"),
+      calling("shell", { command: "echo started >> job.txt; sleep 300", background: true }),
+      calling("spawn_subagent", { prompt: "CHILD-TASK", background: true }),
+    ]
+    const model = await modelServer((seen) => {
+      const [text, step] = [textOf(seen), seen.results.length]
+      if (text.includes("PARENT-TASK")) return parent[step] ?? "Noted."
+      if (text.includes("CHILD-TASK"))
+        return step === 0 ? calling("file_write", { path: "child.txt", content: "x" }) : "CHILD-DONE"
+      if (text.includes("HOOK-TASK")) return isFirstLife ? hang : "HOOK-DONE"
+      return "REMINDED"
+    })
+    const settings = '[webhooks]\nenabled = true\n[audiences.personal.tools]\nfile_write = "approval"\nshell = "auto"\n'
+    const chela = cli({ config: modelConfig(model.baseUrl) + settings })
+    const secret = "a secret of some length"
+    await chela.call("set_webhook", { name: "hook", prompt: "HOOK-TASK", verification: "header_secret", secret })
+    const deliver = async (url: string) =>
+      (
+        await fetch(`${url}/api/webhooks/hook`, {
+          method: "POST",
+          body: "{}",
+          headers: { "x-webhook-secret": secret, "x-webhook-delivery": "1" },
+        })
+      ).text()
+
+    const first = await daemonOf(chela)
+    await first.post("/api/prompts", { text: "PARENT-TASK", session: "s", workspace: chela.workspace })
+    const parked = await first.firstParked()
+    expect(await deliver(first.url)).toContain("Accepted")
+    await eventually(() =>
+      expect([
+        existsSync(join(chela.workspace, "job.txt")),
+        model.requests.some((seen) => textOf(seen).includes("HOOK-TASK")),
+      ]).toEqual([true, true]),
+    )
+    const frozen = first.signal("SIGSTOP")
+    await chela.call("cron_add", { name: "reminder", prompt: "REMINDER-TASK", schedule: soon })
+    await Promise.all([first.signal("SIGKILL"), frozen, setTimeout(1000)])
+    isFirstLife = false
+
+    const second = await daemonOf(chela)
+    expect(await deliver(second.url)).toContain("Ignored")
+    await second.post(`/api/approvals/${parked.id}`, { answer: "approve" })
+    const ends = async (daemon: typeof first) => {
+      const told: Array<string> = (await daemon.get("/api/sessions/s/events")).flatMap(
+        (event: { type: string; message: { text: string } }) => (event.type === "user" ? event.message.text : []),
+      )
+      expect([/CHILD-DONE/, /Job .*lost/].map((news) => told.filter((text) => news.test(text)).length)).toEqual([1, 1])
+      expect(await daemon.get(`/api/sessions/${parked.sessionId}/receipts`)).toMatchObject([
+        { tool: "file_write", outcome: "succeeded" },
+      ])
+      expect(readFileSync(join(chela.workspace, "job.txt"), "utf8")).toBe("started\n")
+      expect(await runsOf(chela, "webhooks", "hook")).toMatchObject([{ state: "ok", output: "HOOK-DONE" }])
+      expect(await runsOf(chela, "cron", "reminder")).toMatchObject([{ state: "ok", output: "REMINDED" }])
+      expect(model.requests.filter((seen) => textOf(seen).includes("REMINDER-TASK"))).toHaveLength(1)
+    }
+    await eventually(() => ends(second))
+    await second.signal("SIGTERM")
+    const asked = model.requests.length
+    await ends(await daemonOf(chela))
+    expect(model.requests).toHaveLength(asked)
+  })
+
+  it("does not run again a scheduled command that it was killed under", async () => {
+    const chela = cli({ config: '[audiences.personal.tools]\nshell = "auto"\n' })
+    const first = await daemonOf(chela)
+    await chela.call("cron_add", { name: "job", command: "echo ran >> ran.txt; sleep 300", schedule: soon }, "--yes")
+    await eventually(() => expect(readFileSync(join(chela.workspace, "ran.txt"), "utf8")).toBe("ran\n"))
+    await first.signal("SIGKILL")
+    await daemonOf(chela)
+    await eventually(async () =>
+      expect(await runsOf(chela, "cron", "job")).toMatchObject([
+        { state: "failed", output: expect.stringContaining("unknown") },
+      ]),
+    )
+    expect(readFileSync(join(chela.workspace, "ran.txt"), "utf8")).toBe("ran\n")
+  })
+
+  it("gives up a run that it dies under again and again", async () => {
+    const model = await modelServer(() => hang)
+    const chela = cli({ config: modelConfig(model.baseUrl) })
+    await chela.call("cron_add", { name: "job", prompt: "Go", schedule: soon })
+    for (const count of [1, 2, 3]) {
+      const daemon = await daemonOf(chela)
+      await eventually(() => expect(model.requests).toHaveLength(count))
+      await daemon.signal("SIGKILL")
+    }
+    await daemonOf(chela)
+    await eventually(async () =>
+      expect(await runsOf(chela, "cron", "job")).toMatchObject([
+        { state: "failed", output: expect.stringContaining("given up") },
+      ]),
+    )
+    expect(model.requests).toHaveLength(3)
+  })
+})
+
+describe("a daemon that starts", { timeout: 60_000 }, () => {
+  it("runs no schedule of a restored home until it is resumed", async () => {
+    const model = await modelServer(["Done."])
+    const chela = cli({ config: modelConfig(model.baseUrl) })
+    await chela.run("cron", "add", "Go", "--at", "1s", "--name", "job")
+    pause(chela.home, "a backup")
+    const [daemon] = await Promise.all([daemonOf(chela), setTimeout(1500)])
+    expect([(await daemon.get("/api/health")).residents.schedules.state, await runsOf(chela, "cron", "job")]).toEqual([
+      "paused",
+      [],
+    ])
+    const [{ id }] = await daemon.get("/api/schedules")
+    await chela.run("backup", "resume")
+    await eventually(async () => expect(await daemon.get(`/api/schedules/${id}/runs`)).toMatchObject([{ state: "ok" }]))
+  })
+
+  it("never takes a store that was cut off for an empty one", async () => {
+    const chela = cli()
+    await chela.run("cron", "add", "Go", "--every", "1h")
+    const path = join(chela.home, "chela.db")
+    const whole = readFileSync(path)
+    const half = whole.subarray(0, whole.length / 2)
+    writeFileSync(path, half)
+    const [daemon, list] = [await chela.run("daemon", "run", "--port", "0"), await chela.run("cron", "list")]
+    expect([daemon.code, list.code, daemon.stderr]).toEqual([1, 1, expect.stringMatching(/malformed|damaged/)])
+    expect(readFileSync(path).equals(half)).toBe(true)
+  })
+})
