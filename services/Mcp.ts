@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
+import type { ServerSettings } from "./config/mcp.ts"
 import { Exec } from "./Exec.ts"
 import { Http } from "./Http.ts"
 import type { ToolSource } from "./ToolSources.ts"
@@ -26,6 +27,8 @@ export class Mcp extends Context.Tag("chela/Mcp")<
   Mcp,
   {
     readonly sync: ToolSource
+    /** Adds servers for as long as the process lasts, as an editor asks. The config wins a name that both have. */
+    readonly attach: (servers: Readonly<Record<string, ServerSettings>>) => Effect.Effect<void>
     /** The names of the enabled servers. */
     readonly servers: () => Effect.Effect<ReadonlyArray<string>>
     /** Connects, and gives the names of the server's tools. */

@@ -19,6 +19,8 @@ export interface Gate {
   readonly key: string
   /** Whether the gate is open while the key is absent. */
   readonly byDefault?: boolean
+  /** What to say while it is closed, where a front end opens it and no setting does. */
+  readonly reason?: string
 }
 
 /** Something that must be installed. Any one of the `programs` will do. */

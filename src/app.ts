@@ -13,10 +13,12 @@ import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
 import * as BriefingSources from "../layers/briefing/Briefing.ts"
 import * as CallerConfig from "../layers/config/AgentConfig.ts"
 import * as FixedConfig from "../layers/config/fixed.ts"
+import * as NoEditor from "../layers/Editor.ts"
 import { Home } from "../layers/Home.ts"
 import * as ThisMachine from "../layers/Installed.ts"
 import * as Sources from "../layers/outside/sources.ts"
 import { recoverJobs } from "../layers/jobs/atStart.ts"
+import { Plugins } from "../layers/plugins/Plugins.ts"
 import * as Rules from "../layers/policy/Policy.ts"
 import * as RoutedPrompts from "../layers/routing/routedPrompts.ts"
 import * as MaskedPrompts from "../layers/secrets/maskedPrompts.ts"
@@ -39,6 +41,7 @@ import { Briefing } from "../services/Briefing.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Delivery } from "../services/Delivery.ts"
+import { Editor } from "../services/Editor.ts"
 import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
 import { Grants } from "../services/Grants.ts"
@@ -54,6 +57,7 @@ import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
 import { Models } from "../services/Models.ts"
 import { Pages } from "../services/Pages.ts"
+import { Peers } from "../services/Peers.ts"
 import { Plan } from "../services/Plan.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
@@ -140,8 +144,8 @@ const kernel = (settings: Settings) =>
     addLazily(Scheduler, () => import("../layers/schedules/Scheduler.ts")),
   )
 
-/** Every service that tools can need. */
-const services = (settings: Settings) =>
+/** What the built-in tools work with. A `pipe` takes at most 20 steps. */
+const engines = (settings: Settings) =>
   kernel(settings).pipe(
     addLazily(Undo, () => import("../layers/undo/store.ts")),
     addLazily(Workspace, () => import("../layers/files/Workspace.ts")),
@@ -156,13 +160,21 @@ const services = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
-    addLazily(Mcp, () => import("../layers/mcp/Mcp.ts")),
-    addLazily(Skills, () => import("../layers/skills/Skills.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
     addLazily(SopEngine, () => import("./actors/sop/SopEngine.ts")),
     addLazily(SopWorkshop, () => import("./actors/sop/SopWorkshop.ts")),
+  )
+
+/** Every service that tools can need. */
+const services = (settings: Settings) =>
+  engines(settings).pipe(
+    addLazily(Mcp, () => import("../layers/mcp/Mcp.ts")),
+    addLazily(Skills, () => import("../layers/skills/Skills.ts")),
+    addLazily(Plugins, () => import("./plugins.ts")),
+    addLazily(Peers, () => import("../layers/a2a/Peers.ts")),
+    add(Editor, NoEditor.layer),
   )
 
 export type Services =
@@ -174,6 +186,7 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
     yield* register(tools)
     const sources = yield* ToolSources
     sources.add(Sources.onceConfigured("mcp.servers", (yield* Mcp).sync))
+    sources.add(Sources.onceConfigured("plugins.enabled", (yield* Plugins).sync))
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
     if (tools.some(({ spec }) => spec.needs.includes("Skills"))) yield* offerSkills("read_skill")

@@ -4,6 +4,7 @@ export { mockApprovals } from "../layers/testing/Approvals.ts"
 export { mockAudit, type SeededCall } from "../layers/testing/Audit.ts"
 export { mockConfigGeneration } from "../layers/testing/ConfigGeneration.ts"
 export { mockDelivery } from "../layers/testing/Delivery.ts"
+export { mockEditor } from "../layers/testing/Editor.ts"
 export { mockFiles } from "../layers/testing/Files.ts"
 export {
   type MockHosts,
@@ -25,6 +26,7 @@ export { type MemorySeed, mockMemory, mockMemoryPlane } from "../layers/testing/
 export { type Mock, mock } from "../layers/testing/mock.ts"
 export { scriptedModel, type ScriptedReply, type ScriptStep } from "../layers/testing/Models.ts"
 export { defaultPolicy, mockPolicy } from "../layers/testing/Policy.ts"
+export { mockPeers } from "../layers/testing/Peers.ts"
 export { mockPlan } from "../layers/testing/Plan.ts"
 export { mockExec, mockShell, type RunScript, type ScriptedRun } from "../layers/testing/programs.ts"
 export { mockSandbox } from "../layers/testing/Sandbox.ts"

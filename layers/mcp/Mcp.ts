@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { mcpConfig } from "../../services/config/mcp.ts"
+import { mcpConfig, type ServerSettings } from "../../services/config/mcp.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import { toolsConfig } from "../../services/config/tools.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
@@ -32,12 +32,15 @@ const make = Effect.gen(function* () {
   const inTurn = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const running = new Map<string, Server & { readonly scope: Scope.CloseableScope }>()
   let followed = 0
+  let attached: Readonly<Record<string, ServerSettings>> = {}
 
   /** A turn that still runs on an older config must not bring back a server that was removed. */
   const follow = (generation: Generation) =>
     Effect.gen(function* () {
       if (generation.id <= followed) return
-      const wanted = new Map(Object.entries(mcpConfig.of(generation).servers).filter(([, { enabled }]) => enabled))
+      const wanted = new Map(
+        Object.entries({ ...attached, ...mcpConfig.of(generation).servers }).filter(([, { enabled }]) => enabled),
+      )
       for (const [name, { settings, scope }] of running) {
         if (JSON.stringify(settings) === JSON.stringify(wanted.get(name))) continue
         running.delete(name)
@@ -83,6 +86,11 @@ const make = Effect.gen(function* () {
       if (generation.id > followed) yield* follow(generation)
       const servers = awaited(generation, want)
       if (servers.length > 0) yield* Effect.forEach(servers, ({ freshen }) => freshen, { concurrency: "unbounded" })
+    }),
+    attach: Effect.fnUntraced(function* (servers) {
+      attached = { ...attached, ...servers }
+      followed = 0
+      yield* current
     }),
     servers: () => Effect.map(current, () => [...running.keys()]),
     check: (name) => Effect.flatMap(named(name), ({ link, names }) => Effect.map(link.connected, names)),

@@ -35,7 +35,8 @@ export const savedCatalog = (folder: string | undefined, name: string, settings:
       return saved?.key === key && Array.isArray(saved.tools) ? saved.tools : undefined
     },
     /** It only saves time, so failing to write it is no failure. */
-    write: (tools: ReadonlyArray<Tool>): void =>
-      void (path && Either.try(() => replaceFile(path, JSON.stringify({ key, tools })))),
+    write: (tools: ReadonlyArray<Tool>): void => {
+      if (path) Either.try(() => replaceFile(path, JSON.stringify({ key, tools })))
+    },
   }
 }

@@ -15,11 +15,12 @@ import * as Exit from "effect/Exit"
 import { homedir } from "node:os"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { McpError } from "../../services/Mcp.ts"
+import { filledIn, tableFilledIn } from "../outside/filledIn.ts"
 import { messageOf } from "../outside/spec.ts"
 import { inherited } from "../programs/environment.ts"
 import { version } from "../version.ts"
 import { signedIn } from "./oauth.ts"
-import { filledIn, keyringOf, remoteOf } from "./remote.ts"
+import { keyringOf, remoteOf } from "./remote.ts"
 
 const maxMessageBytes = 64 * 1024 * 1024
 const farewellMs = 250
@@ -48,8 +49,6 @@ class WatchedHttp extends StreamableHTTPClientTransport {
 }
 
 const expanded = (path: string) => path.replace(/^~(?=\/|$)/, homedir)
-const tableFilledIn = (table: Readonly<Record<string, string>>) =>
-  Effect.all(Object.fromEntries(Object.entries(table).map(([key, value]) => [key, filledIn(value)])))
 
 const onStdio = Effect.fnUntraced(function* (settings: ServerSettings, folder: string | undefined) {
   const parameters = {

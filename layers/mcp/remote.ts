@@ -6,8 +6,9 @@ import type { ServerSettings } from "../../services/config/mcp.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Http } from "../../services/Http.ts"
 import { Redactor } from "../../services/Redactor.ts"
-import { secretReference, Secrets } from "../../services/Secrets.ts"
+import { Secrets } from "../../services/Secrets.ts"
 import { lockFile } from "../fileLock.ts"
+import { filledIn } from "../outside/filledIn.ts"
 import { digest } from "../outside/spec.ts"
 import { asFetch, type Fetch } from "../web/asFetch.ts"
 import type { Keyring, SignIn } from "./oauth.ts"
@@ -21,16 +22,6 @@ export interface Remote {
 }
 
 const maxResponseBytes = 256 * 1024 * 1024
-
-/** Only what a reference stands for is a secret: a plain value, such as a folder, must not be masked in results. */
-export const filledIn = (text: string) =>
-  Effect.gen(function* () {
-    const secrets = yield* Secrets
-    const values = new Map<string, string>()
-    for (const [, name = ""] of text.matchAll(secretReference))
-      values.set(name, Redacted.value(yield* secrets.get(name)))
-    return text.replaceAll(secretReference, (_, name: string) => values.get(name) ?? "")
-  })
 
 /** A connection outlives the calls that use it, so its requests are the host's, and belong to no session. */
 const noLog: Caller["log"] = {

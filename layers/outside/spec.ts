@@ -1,3 +1,4 @@
+import * as Predicate from "effect/Predicate"
 import { createHash } from "node:crypto"
 import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
@@ -34,4 +35,5 @@ export const outsideSpec = ({ tool, needs, traits, description, ...rest }: Outsi
   loaded: "deferred",
 })
 
-export const messageOf = (cause: unknown): string => (cause instanceof Error ? cause.message : String(cause))
+export const messageOf = (cause: unknown): string =>
+  String(Predicate.hasProperty(cause, "message") ? cause.message : cause)

@@ -30,7 +30,10 @@ export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
   const { redact } = yield* Redactor
   const sources = yield* ToolSources
   let hasFolder = false
-  sources.add((generation, want) => ((hasFolder ||= existsSync(own)) ? skills.sync(generation, want) : Effect.void))
+  sources.add((generation, want) => {
+    hasFolder ||= existsSync(own)
+    return hasFolder ? skills.sync(generation, want) : Effect.void
+  })
 
   /** A caller that may not read skills is told of none. */
   const about = (say: (all: ReadonlyArray<Skill>, reader: string) => ReadonlyArray<string>) =>

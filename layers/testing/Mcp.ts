@@ -16,6 +16,7 @@ export const mockMcp = (servers: Readonly<Record<string, ServerSeed>> = {}) => {
     Effect.flatMap(found(servers, server), (seed) => found(seed[kind], id))
   return mock(Mcp, {
     sync: () => Effect.void,
+    attach: () => Effect.void,
     servers: () => Effect.succeed(Object.keys(servers)),
     check: (server) => Effect.as(found(servers, server), []),
     list: (server, kind) =>

@@ -3,6 +3,13 @@ import { Count, optionalSetting, section, setting } from "./Section.ts"
 
 export const isServerName = (name: string): boolean => name.length <= 40 && /^[a-z\d]+([_-][a-z\d]+)*$/i.test(name)
 
+/** Another program's name for a server, as the config can hold it. */
+export const legalServerName = (name: string): string =>
+  name
+    .replaceAll(/[^a-z\d]{2,}|[^\w-]/gi, "-")
+    .slice(0, 40)
+    .replaceAll(/^[_-]|[_-]$/g, "")
+
 export const HttpAddress = () =>
   Schema.String.pipe(
     Schema.filter(

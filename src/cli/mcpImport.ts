@@ -5,6 +5,7 @@ import * as Schema from "effect/Schema"
 import JSON5 from "json5"
 import { messageOf } from "../../layers/outside/spec.ts"
 import { readText } from "../../layers/outside/text.ts"
+import { legalServerName } from "../../services/config/mcp.ts"
 import { valueIn } from "../../services/config/Section.ts"
 
 export interface Imported {
@@ -58,12 +59,6 @@ const tableOf = (raw: unknown): Imported["table"] => {
   })
 }
 
-const legalName = (name: string) =>
-  name
-    .replaceAll(/[^a-z\d]{2,}|[^\w-]/gi, "-")
-    .slice(0, 40)
-    .replaceAll(/^[_-]|[_-]$/g, "")
-
 /** The servers in another program's JSON, which may have comments and trailing commas. */
 export const serversIn = (path: string): Either.Either<ReadonlyArray<Imported>, string> =>
   Either.try({ try: (): unknown => JSON5.parse(readText(path, maxBytes)), catch: messageOf }).pipe(
@@ -72,7 +67,9 @@ export const serversIn = (path: string): Either.Either<ReadonlyArray<Imported>, 
         .map((key) => valueIn(json, key))
         .find(Predicate.isRecord)
       return servers
-        ? Either.right(Object.entries(servers).map(([name, raw]) => ({ name: legalName(name), table: tableOf(raw) })))
+        ? Either.right(
+            Object.entries(servers).map(([name, raw]) => ({ name: legalServerName(name), table: tableOf(raw) })),
+          )
         : Either.left('It has no "mcpServers" object.')
     }),
     Either.mapLeft((problem) => `${path}: ${problem}`),

@@ -39,7 +39,7 @@ const statusOf = (
       : judges.policy.blocks(spec, principal, generation)
   if (blocked !== undefined) return { spec, status: "blocked", reason: blocked }
   const gate = spec.gates?.find((each) => !isOpen(each, generation))
-  if (gate) return { spec, status: "disabled", reason: `Set ${gate.key} in the config to enable it.` }
+  if (gate) return { spec, status: "disabled", reason: gate.reason ?? `Set ${gate.key} in the config to enable it.` }
   if (!isSelected(spec, generation)) return { spec, status: "installed", reason: "Add it to tools.optional to use it." }
   if (setAside) return { spec, ...setAside }
   const missing = spec.prerequisites?.find((each) => !judges.installed.has(each, principal.searchPath))

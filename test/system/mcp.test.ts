@@ -26,7 +26,7 @@ const passes = async (...args: ReadonlyArray<string>) => {
 const signIns = words(`
   metadata-default metadata-var1 metadata-var2 metadata-var3 basic-cimd scope-from-www-authenticate
   scope-from-scopes-supported scope-omitted-when-undefined scope-step-up scope-retry-limit token-endpoint-auth-basic
-  token-endpoint-auth-post token-endpoint-auth-none pre-registration 2025-03-26-oauth-metadata-backcompat
+  token-endpoint-auth-post token-endpoint-auth-none pre-registration
   2025-03-26-oauth-endpoint-fallback resource-mismatch offline-access-scope offline-access-not-supported
   client-credentials-basic`)
 

@@ -25,7 +25,7 @@ import { scopeLabels } from "../scopeLabels.ts"
 const oneDayMs = 86_400_000
 
 /** The client runs the conversation and finds its own tools, so what serves Chela's own conversations is left out. */
-const ofConversations = new Set(["SessionModel", "Plan", "Delivery"])
+const ofConversations = new Set(["SessionModel", "Plan", "Editor"])
 const isServed = ({ role, needs }: ToolSpec) => role !== "discovery" && !needs.some((need) => ofConversations.has(need))
 
 const toolOf = ({ name, description, parameters, traits }: ToolSpec): Tool => ({
