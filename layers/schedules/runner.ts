@@ -83,12 +83,14 @@ export const makeRunner = Effect.gen(function* () {
   })
 
   const postpone = (id: string, at: number, error = "") =>
-    store.write((query) =>
-      query(
-        "UPDATE errands SET act_at = ?, holder = NULL, delivery_error = ?, state = CASE state WHEN 'running' THEN 'queued' ELSE state END WHERE id = ?",
-        [at, error, id],
-      ),
-    )
+    store
+      .write((query) =>
+        query(
+          "UPDATE errands SET act_at = ?, holder = NULL, delivery_error = ?, state = CASE state WHEN 'running' THEN 'queued' ELSE state END WHERE id = ?",
+          [at, error, id],
+        ),
+      )
+      .pipe(Effect.as(undefined))
 
   const attempt = Effect.fnUntraced(function* (row: Row, order: Order) {
     if (row.tries > maxStarts)
@@ -109,7 +111,7 @@ export const makeRunner = Effect.gen(function* () {
     const began = yield* Clock.currentTimeMillis
     const { state, isPassing, ...outcome }: Outcome = yield* attempt(row, order)
     const now = yield* Clock.currentTimeMillis
-    if (isPassing && row.tries < maxStarts) return void (yield* postpone(row.id, now + restartMs * row.tries ** 2))
+    if (isPassing && row.tries < maxStarts) return yield* postpone(row.id, now + restartMs * row.tries ** 2)
     const { max_failures } = yield* settings
     const said = redact(outcome.output)
     const whole = said.length > maxOutputChars ? `${said.slice(0, maxOutputChars)}\n[Cut.]` : said
@@ -136,7 +138,7 @@ export const makeRunner = Effect.gen(function* () {
         const sql =
           "UPDATE errands SET state = ?, output = ?, duration_ms = ?, tries = 1, delivery = ?, seen = ? WHERE id = ?"
         yield* query(sql, [state, output, now - began, result, done.seen, row.id])
-        return result === "pending" ? done : void (yield* settle(query, done, result))
+        return result === "pending" ? done : yield* settle(query, done, result)
       }),
     )
   })
@@ -147,20 +149,18 @@ export const makeRunner = Effect.gen(function* () {
     const text = isGood(row.state)
       ? row.output
       : `The ${order.title} ${row.state === "blocked" ? "was blocked" : "failed"}. ${row.output}`
-    const sent = yield* delivery
-      .send({ ...recipient, key: `errand:${row.id}:result`, text })
-      .pipe(
-        Effect.timeoutFail({
-          duration: sendTimeoutMs,
-          onTimeout: () => new DeliveryError({ reason: "unavailable", message: "The channel did not answer." }),
-        }),
-        Effect.either,
-      )
+    const sent = yield* delivery.send({ ...recipient, key: `errand:${row.id}:result`, text }).pipe(
+      Effect.timeoutFail({
+        duration: sendTimeoutMs,
+        onTimeout: () => new DeliveryError({ reason: "unavailable", message: "The channel did not answer." }),
+      }),
+      Effect.either,
+    )
     const now = yield* Clock.currentTimeMillis
     const error = Either.isLeft(sent) ? sent.left : undefined
     const message = redact(error?.message ?? "")
     const wait = error?.reason === "unavailable" ? resendSecs[row.tries - 1] : undefined
-    if (wait !== undefined) return void (yield* postpone(row.id, now + wait * 1000, message))
+    if (wait !== undefined) return yield* postpone(row.id, now + wait * 1000, message)
     if (error) {
       const warning = `The result of the ${order.title} could not be delivered to ${describeDestination(recipient.to)}: ${message}`
       yield* Effect.logWarning(warning)

@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { Services } from "../app.ts"
+import type { Observer } from "./activity.ts"
 
 export const Health = Schema.Struct({
   /** `off`: nothing is configured for it. `paused`: a restore holds it back. */
@@ -20,6 +21,8 @@ export class Daemon extends Context.Tag("chela/Daemon")<
     readonly startedAt: number
     /** By the name of the resident, or of a part of it. */
     readonly health: Map<string, Health>
+    /** Each is told of every event of every session. */
+    readonly observers: Set<Observer>
     /** Opens when the daemon begins to stop. From then on no new work may be taken in. */
     readonly stopping: Effect.Latch
     readonly isStopping: () => boolean

@@ -36,6 +36,7 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
     token,
     startedAt: Date.now(),
     health: new Map(),
+    observers,
     stopping,
     isStopping: () => isStopping,
     stop: () => {

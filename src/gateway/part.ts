@@ -11,9 +11,9 @@ const problem = <const Tag extends string>(tag: Tag, status: number) =>
   )
 
 export const Invalid = problem("Invalid", 400)
-export const Forbidden = problem("Forbidden", 403)
+const Forbidden = problem("Forbidden", 403)
 export const NotFound = problem("NotFound", 404)
-export const Conflict = problem("Conflict", 409)
+const Conflict = problem("Conflict", 409)
 export const Unavailable = problem("Unavailable", 503)
 
 /** What any endpoint may answer with. A group takes it with `.addError(Problem)`. */
@@ -36,7 +36,7 @@ interface Failure {
   readonly message: string
 }
 
-export const problemOf = (error: Failure): Problem => {
+const problemOf = (error: Failure): Problem => {
   if (Schema.is(Problem)(error)) return error
   const tag = byReason.get(Predicate.hasProperty(error, "reason") ? error.reason : undefined)
   return { _tag: tag ?? "Unavailable", message: error.message }

@@ -9,6 +9,7 @@ import { cli } from "../support/cli.ts"
 import { daemonOf, eventually } from "../support/daemon.ts"
 import { folder } from "../support/folders.ts"
 import { modelServer } from "../support/modelServer.ts"
+import { serve } from "../support/server.ts"
 
 const askingToWrite = '[audiences.personal.tools]\nfile_write = "approval"\n'
 const write = (path: string) => calling("file_write", { path, content: "x" })
@@ -23,7 +24,9 @@ describe("chela daemon", { timeout: 60_000 }, () => {
     expect((await chela.run("daemon", "status")).code).toBe(1)
     expect((await chela.run("daemon", "start")).code).toBe(0)
     const { pid = 0 } = findDaemon(chela.home) ?? {}
-    onTestFinished(() => void (findDaemon(chela.home) && process.kill(pid, "SIGKILL")))
+    onTestFinished(() => {
+      if (findDaemon(chela.home)) process.kill(pid, "SIGKILL")
+    })
     expect((await chela.run("daemon", "status", "--json")).json()).toMatchObject({
       state: "ok",
       pid,
@@ -174,6 +177,21 @@ describe("the gateway", { timeout: 60_000 }, () => {
       expect.objectContaining({ status: "blocked", spec: expect.objectContaining({ name: "shell" }) }),
     )
     expect((await daemon.get("/openapi.json")).paths).toHaveProperty(["/api/sessions/{id}/cancel"])
+  })
+
+  it("sends a trace of each turn and call to a collector, without what was said", async () => {
+    const collector = await serve((_, response) => response.end("{}"))
+    const model = await modelServer([calling("file_list"), "Private answer."])
+    const chela = cli({ config: `[daemon]\notlp_endpoint = "${collector.url}/v1/traces"\n` })
+    const daemon = await daemonOf(chela)
+    await chela.run("run", "Private question", ...model.flags())
+    await daemon.signal("SIGTERM")
+    const spans = collector.requests.flatMap(({ json }) => json().resourceSpans[0].scopeSpans[0].spans)
+    expect(spans).toMatchObject([
+      { name: "execute_tool file_list", parentSpanId: spans[1]?.spanId },
+      { name: "invoke_agent" },
+    ])
+    expect(JSON.stringify(spans)).not.toContain("Private")
   })
 
   it("needs the token, its own Host and its own Origin", async () => {

@@ -19,7 +19,7 @@ import { localTime, note, print, report, table } from "../output.ts"
 
 const maxLogBytes = 5_000_000
 
-/** A small young generation takes a fifth off an idle daemon's memory. */
+/** A small young generation takes a tenth off an idle daemon's memory. */
 const runCommand = () => ["--max-semi-space-size=4", process.argv[1] ?? "", "daemon", "run"]
 
 const port = maybe(

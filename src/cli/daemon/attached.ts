@@ -62,7 +62,7 @@ export const attached = Effect.fnUntraced(function* (gateway: Gateway, yes: bool
     shown?.clear()
     yield* follow<Streamed>(gateway, "/api/prompts/stream", body, (event) => {
       if (event.type === "following") return
-      if (event.type === "error") return void Deferred.unsafeDone(result, Effect.fail(errorOf(event.error)))
+      if (event.type === "error") return Deferred.unsafeDone(result, Effect.fail(errorOf(event.error)))
       if (event.type === "answer") Deferred.unsafeDone(result, Effect.succeed(event.answer))
       onEvent?.(event)
       attend(event, true)
@@ -83,7 +83,7 @@ export const attached = Effect.fnUntraced(function* (gateway: Gateway, yes: bool
     const ready = yield* Deferred.make<void, GatewayError>()
     shown = new Set()
     yield* follow<Streamed>(gateway, `/api/sessions/${encodeURIComponent(session)}/stream`, undefined, (event) => {
-      if (event.type === "following" || event.type === "error") return void Deferred.unsafeDone(ready, Effect.void)
+      if (event.type === "following" || event.type === "error") return Deferred.unsafeDone(ready, Effect.void)
       listener(event)
       if (event.type === "answer") shown?.add(JSON.stringify(event.answer))
       const isChilds = event.type === "parked" && event.call.sessionId !== session
