@@ -51,12 +51,13 @@ const respond = (response: ServerResponse, answer: unknown) => {
   response.end(isRaw ? body : JSON.stringify(body))
 }
 
-/** A vendor's API by `METHOD /path`. Any other route is a 404, and a request that lacks one of `headers` a 401. */
+/** A vendor's API by `METHOD /path`. Any other route is a 404. Outside `/login/`, lacking one of `headers` is a 401. */
 export const vendor = (routes: Routes, headers: Record<string, string> = {}) =>
   serve(async (request, response) => {
     const route = routes[`${request.method} ${request.url.pathname}`] ?? new Reply(404, { message: "No such thing" })
     const isSignedIn = Object.entries(headers).every(([name, value]) => request.headers[name] === value)
-    if (!isSignedIn) return respond(response, new Reply(401, { message: "Bad credentials" }))
+    const isSigningIn = request.url.pathname.startsWith("/login/")
+    if (!isSignedIn && !isSigningIn) return respond(response, new Reply(401, { message: "Bad credentials" }))
     respond(response, typeof route === "function" ? await route(request) : route)
   })
 

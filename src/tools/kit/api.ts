@@ -28,7 +28,7 @@ export type Api = Effect.Effect.Success<ReturnType<typeof connect>>
 const maxRetries = 2
 const maxWaitMs = 20_000
 const maxReasonChars = 600
-const reasonKeys = ["error_description", "message", "errorMessages", "errors", "error", "detail"]
+const reasonKeys = ["error", "error_description", "message", "errorMessages", "errors", "detail"]
 
 const advice: Readonly<Record<number, string>> = {
   401: "The operator must check or renew the credentials.",
