@@ -14,7 +14,8 @@ export const testActions = (
   { headers, setUp, always }: { headers: Record<string, string>; setUp: (url: string) => Setup; always?: Routes },
   cases: ReadonlyArray<Case>,
 ) => {
-  it("has a case for every action", () => expect(new Set(cases.map(([{ action }]) => action))).toEqual(actionsOf(tool.spec)))
+  it("has a case for every action", () =>
+    expect(new Set(cases.map(([{ action }]) => action))).toEqual(actionsOf(tool.spec)))
 
   it.each(cases.map((each) => [each[0].action, ...each] as const))("%s", async (_, input, routes, says, asks?) => {
     const through = async (given: Routes, agrees: boolean) => {

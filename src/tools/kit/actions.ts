@@ -54,8 +54,7 @@ export const action = <Input, Encoded, Context>(
 
 export const Nothing = Schema.Struct({})
 
-const optionally = (field: Schema.Struct.Field) =>
-  Schema.isPropertySignature(field) ? field : Schema.optional(field)
+const optionally = (field: Schema.Struct.Field) => (Schema.isPropertySignature(field) ? field : Schema.optional(field))
 
 const signature = (name: string, { fields }: Action<never>) =>
   `${name}(${Record.collect(fields, (key, field) => (Schema.isSchema(field) ? key : `${key}?`)).join(", ")})`

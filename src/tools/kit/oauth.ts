@@ -22,7 +22,11 @@ export interface SignIn {
 }
 
 const Tokens = Schema.Struct({ access_token: Schema.String, refresh_token: MaybeText })
-const DeviceCode = Schema.Struct({ device_code: Schema.String, user_code: Schema.String, verification_uri: Schema.String })
+const DeviceCode = Schema.Struct({
+  device_code: Schema.String,
+  user_code: Schema.String,
+  verification_uri: Schema.String,
+})
 
 /** A refresh token may work only once, so calls that find the access token expired share one refresh. */
 const renewing = Effect.unsafeMakeSemaphore(1)

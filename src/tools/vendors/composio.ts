@@ -26,7 +26,9 @@ const app = optional(described(Text, "A toolkit, such as gmail"))
 const list = <A, I>(api: Api, item: Schema.Schema<A, I>, path: string, query: Options["query"], most = 50) =>
   collect(most, (cursor, limit) =>
     Effect.map(
-      api.read(Struct({ items: Schema.Array(item), next_cursor: MaybeText }), path, { query: { ...query, cursor, limit } }),
+      api.read(Struct({ items: Schema.Array(item), next_cursor: MaybeText }), path, {
+        query: { ...query, cursor, limit },
+      }),
       ({ items, next_cursor: next }) => ({ items, next }),
     ),
   )

@@ -26,7 +26,11 @@ export const googleServices = {
   events: own("workspaceevents"),
 }
 
-const Method = Schema.Struct({ path: Schema.String, httpMethod: Schema.Literal(...httpMethods), parameters: maybe(JsonObject) })
+const Method = Schema.Struct({
+  path: Schema.String,
+  httpMethod: Schema.Literal(...httpMethods),
+  parameters: maybe(JsonObject),
+})
 const Resource = Schema.Struct({
   resources: maybe(JsonObject),
   methods: maybe(Schema.Record({ key: Schema.String, value: Method })),

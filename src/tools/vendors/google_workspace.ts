@@ -30,7 +30,8 @@ type Input = typeof Input.Type
 const Page = Schema.Struct({ nextPageToken: MaybeText }, JsonObject)
 
 const onlyReads = ({ method, body }: Input) => /^(get|list|search|export|batchGet)/.test(method) && !body
-const resourcesOf = ({ resource, sub_resource }: Input) => [resource, sub_resource].flatMap((each) => each?.split(".") ?? [])
+const resourcesOf = ({ resource, sub_resource }: Input) =>
+  [resource, sub_resource].flatMap((each) => each?.split(".") ?? [])
 const operationOf = (input: Input) => [input.service, ...resourcesOf(input), input.method].join(".")
 
 export default Tool.make({

@@ -31,13 +31,22 @@ export const openGraph = Effect.gen(function* () {
   /** `fields` are kept of each item, which also drops the pre-signed download links. */
   const list = (path: string, fields: string, top = 25, query: Options["query"] = {}) =>
     collect(top, (link, size) =>
-      Effect.map(api.read(Page, link ?? path, link ? {} : { query: { ...query, $top: Math.min(size, 50) } }), (page) => ({
-        items: page.value.map((item) => Object.fromEntries(fields.split(",").map((key) => [key, item[key]]))),
-        next: page["@odata.nextLink"],
-      })),
+      Effect.map(
+        api.read(Page, link ?? path, link ? {} : { query: { ...query, $top: Math.min(size, 50) } }),
+        (page) => ({
+          items: page.value.map((item) => Object.fromEntries(fields.split(",").map((key) => [key, item[key]]))),
+          next: page["@odata.nextLink"],
+        }),
+      ),
     ).pipe(Effect.map(asData))
 
-  return { ...api, list, config, workspace: yield* Workspace, user: config.user_id ? at`/users/${config.user_id}` : "/me" }
+  return {
+    ...api,
+    list,
+    config,
+    workspace: yield* Workspace,
+    user: config.user_id ? at`/users/${config.user_id}` : "/me",
+  }
 })
 
 export type Graph = Effect.Effect.Success<typeof openGraph>

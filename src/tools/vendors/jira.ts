@@ -39,7 +39,12 @@ const transitionsOf = (site: Site, key: string) =>
 const search = (site: Site, jql: string, limit: number) =>
   collect(limit, (cursor, maxResults) => {
     const startAt = Number(cursor ?? 0)
-    const json = { jql, maxResults, fields: brief.split(","), ...(site.isCloud ? { nextPageToken: cursor } : { startAt }) }
+    const json = {
+      jql,
+      maxResults,
+      fields: brief.split(","),
+      ...(site.isCloud ? { nextPageToken: cursor } : { startAt }),
+    }
     return Effect.map(
       site.read(Found, site.isCloud ? "/search/jql" : "/search", { body: { json } }),
       ({ issues, nextPageToken, total = 0 }) => ({
@@ -100,7 +105,10 @@ export default Tool.make({
   description: "Read, search, create, comment on and move Jira tickets.",
   ...actions<Site>({
     get_ticket: action(
-      Struct({ issue_key: Text, level_of_details: optional(Schema.Literal("basic", "basic_search", "full", "changelog")) }),
+      Struct({
+        issue_key: Text,
+        level_of_details: optional(Schema.Literal("basic", "basic_search", "full", "changelog")),
+      }),
       {
         run: ({ issue_key, level_of_details: level = "basic" }, site) => {
           const query = { fields: fieldsAt[level], expand: level === "changelog" ? level : undefined }

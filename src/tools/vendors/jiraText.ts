@@ -5,7 +5,9 @@ import * as Record from "effect/Record"
 export const documentOf = (text: string) => ({
   type: "doc",
   version: 1,
-  content: text.split(/\r?\n/).map((line) => ({ type: "paragraph", content: line ? [{ type: "text", text: line }] : [] })),
+  content: text
+    .split(/\r?\n/)
+    .map((line) => ({ type: "paragraph", content: line ? [{ type: "text", text: line }] : [] })),
 })
 
 const endsLine = /^(paragraph|heading|codeBlock|hardBreak|rule)$/

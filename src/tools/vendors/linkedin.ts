@@ -128,13 +128,17 @@ export default Tool.make({
       asks: (reaction) => `React to the LinkedIn post ${reaction.post_id} with ${reaction.reaction_type}`,
       run: ({ post_id: root, reaction_type }, { author, send }) =>
         Effect.flatMap(author, (actor) =>
-          send("/rest/reactions", { query: { actor }, body: { json: { root, reactionType: reactions[reaction_type] } } }),
+          send("/rest/reactions", {
+            query: { actor },
+            body: { json: { root, reactionType: reactions[reaction_type] } },
+          }),
         ).pipe(Effect.as(`Reacted to ${root}.`)),
     }),
     delete_post: action(Struct({ post_id }), {
       asks: (post) => `Delete the LinkedIn post ${post.post_id}`,
       destructive: true,
-      run: ({ post_id: id }, { send }) => Effect.as(send(at`/rest/posts/${id}`, { method: "DELETE" }), `Deleted ${id}.`),
+      run: ({ post_id: id }, { send }) =>
+        Effect.as(send(at`/rest/posts/${id}`, { method: "DELETE" }), `Deleted ${id}.`),
     }),
   }),
   needs: [AgentConfig, Http, Secrets, Workspace],

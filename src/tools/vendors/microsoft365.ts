@@ -32,7 +32,8 @@ const eventFields = "id,subject,start,end,location,organizer,isAllDay"
 const asText = (content = "") => ({ contentType: "text", content })
 const recipients = (list: ReadonlyArray<string>) => list.map((address) => ({ emailAddress: { address } }))
 const inUtc = (moment: string) => ({ dateTime: new Date(moment).toISOString().slice(0, -1), timeZone: "UTC" })
-const messagesIn = (to: { team_id: string; channel_id: string }) => at`/teams/${to.team_id}/channels/${to.channel_id}/messages`
+const messagesIn = (to: { team_id: string; channel_id: string }) =>
+  at`/teams/${to.team_id}/channels/${to.channel_id}/messages`
 
 const Download = Struct({
   item_id: Text,
@@ -59,7 +60,10 @@ export default Tool.make({
       asks: ({ to, subject }) => `Send the email "${subject}" to ${to.join(", ")}`,
       run: ({ to, subject, body }, { send, user }) => {
         const message = { subject, body: asText(body), toRecipients: recipients(to) }
-        return Effect.as(send(`${user}/sendMail`, { body: { json: { message } } }), "The email was accepted for delivery.")
+        return Effect.as(
+          send(`${user}/sendMail`, { body: { json: { message } } }),
+          "The email was accepted for delivery.",
+        )
       },
     }),
     teams_message_list: action(Struct({ ...channel, top: Limit }), {
@@ -76,9 +80,16 @@ export default Tool.make({
     calendar_event_create: action(
       Struct({ subject: Text, ...span, attendees: optional(List(Text)), body: optional(Text) }),
       {
-        asks: ({ subject, start, attendees = [] }) => `Book "${subject}" at ${start}, inviting ${attendees.join(", ") || "nobody"}`,
+        asks: ({ subject, start, attendees = [] }) =>
+          `Book "${subject}" at ${start}, inviting ${attendees.join(", ") || "nobody"}`,
         run: ({ subject, start, end, attendees = [], body }, { read, user }) => {
-          const json = { subject, start: inUtc(start), end: inUtc(end), body: asText(body), attendees: recipients(attendees) }
+          const json = {
+            subject,
+            start: inUtc(start),
+            end: inUtc(end),
+            body: asText(body),
+            attendees: recipients(attendees),
+          }
           const created = read(Struct({ id: Schema.String }), `${user}/events`, { body: { json } })
           return Effect.map(created, ({ id }) => `Created the event ${id}.`)
         },
@@ -93,7 +104,11 @@ export default Tool.make({
     onedrive_list: action(Struct({ path: optional(Schema.String), top: Limit }), {
       run: ({ path = "", top }, { list, user }) => {
         const folder = (path.match(/[^/]+/g) ?? []).map((name) => at`/${name}`).join("")
-        return list(`${user}/drive/root${folder && `:${folder}:`}/children`, "id,name,size,folder,lastModifiedDateTime", top)
+        return list(
+          `${user}/drive/root${folder && `:${folder}:`}/children`,
+          "id,name,size,folder,lastModifiedDateTime",
+          top,
+        )
       },
     }),
     onedrive_download: action(Download, {

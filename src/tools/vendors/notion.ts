@@ -63,10 +63,13 @@ const contentOf = Effect.fnUntraced(function* (api: Api, pageId: string) {
     Effect.gen(function* () {
       if (++requests > maxRequests) return void lines.push(`${indent}[What is nested here was not read.]`)
       const { items, more } = yield* collect(maxBlocks, (start_cursor, page_size) =>
-        Effect.map(api.read(listOf(Block), at`/blocks/${id}/children`, { query: { start_cursor, page_size } }), (list) => ({
-          items: list.results,
-          next: list.next_cursor,
-        })),
+        Effect.map(
+          api.read(listOf(Block), at`/blocks/${id}/children`, { query: { start_cursor, page_size } }),
+          (list) => ({
+            items: list.results,
+            next: list.next_cursor,
+          }),
+        ),
       )
       for (const block of items) {
         const isOwnPage = block.type.startsWith("child_")
@@ -86,10 +89,15 @@ export default Tool.make({
     search: action(Schema.Struct({ query: Schema.optional(Schema.String), limit: Limit }), {
       run: ({ query, limit }, api) => pages(api, "/search", { query }, limit),
     }),
-    query_database: action(Schema.Struct({ database_id: DatabaseId, filter: Schema.optional(JsonObject), limit: Limit }), {
-      run: ({ database_id, filter, limit }, api) =>
-        Effect.flatMap(sourceOf(api, database_id), (id) => pages(api, at`/data_sources/${id}/query`, { filter }, limit)),
-    }),
+    query_database: action(
+      Schema.Struct({ database_id: DatabaseId, filter: Schema.optional(JsonObject), limit: Limit }),
+      {
+        run: ({ database_id, filter, limit }, api) =>
+          Effect.flatMap(sourceOf(api, database_id), (id) =>
+            pages(api, at`/data_sources/${id}/query`, { filter }, limit),
+          ),
+      },
+    ),
     read_page: action(Schema.Struct({ page_id: Text }), {
       run: ({ page_id }, api) =>
         Effect.zipWith(api.read(Page, at`/pages/${page_id}`), contentOf(api, page_id), (page, content) =>
@@ -107,7 +115,9 @@ export default Tool.make({
         asks: ({ database_id, parent_page_id }) => `Create a Notion page in ${database_id ?? parent_page_id}`,
         run: Effect.fnUntraced(function* ({ database_id, parent_page_id, properties, content = "" }, api: Api) {
           if (!database_id === !parent_page_id) return yield* Tool.fail("Give database_id or parent_page_id.")
-          const parent = database_id ? { data_source_id: yield* sourceOf(api, database_id) } : { page_id: parent_page_id }
+          const parent = database_id
+            ? { data_source_id: yield* sourceOf(api, database_id) }
+            : { page_id: parent_page_id }
           const json = { parent, properties, children: paragraphsOf(content) }
           return asData(shown(yield* api.read(Page, "/pages", { body: { json } })))
         }),
