@@ -185,7 +185,15 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
   Effect.gen(function* () {
     yield* register(tools)
     const sources = yield* ToolSources
-    sources.add(Sources.onceConfigured("mcp.servers", (yield* Mcp).sync))
+    const mcp = yield* Mcp
+    // A model that cannot search for tools must be shown those of the servers from the start.
+    const canSearch =
+      tools.some(({ spec }) => spec.role === "discovery") && tools.some(({ spec }) => spec.loaded === "deferred")
+    sources.add(
+      Sources.onceConfigured("mcp.servers", (generation, want) =>
+        mcp.sync(generation, want === "known" && !canSearch ? "fresh" : want),
+      ),
+    )
     sources.add(Sources.onceConfigured("plugins.enabled", (yield* Plugins).sync))
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)

@@ -54,11 +54,11 @@ const make = Effect.gen(function* () {
       followed = generation.id
     }).pipe(Effect.provide(services), Effect.uninterruptible, inTurn)
 
+  /** A turn waits for no server, unless one of its tools stands in for a built-in and is not known yet. */
   const awaited = (generation: Generation, want: Want) => {
     if (want === "fresh") return [...running.values()]
-    const { replace } = toolsConfig.of(generation)
-    const tools =
-      want === "known" ? [] : [want.tool, ...(Object.hasOwn(replace, want.tool) ? [replace[want.tool] ?? ""] : [])]
+    const replace = new Map(Object.entries(toolsConfig.of(generation).replace))
+    const tools = want === "known" ? [...replace.values()] : [replace.get(want.tool) ?? want.tool]
     return [...running.values()].filter(({ name, names }) =>
       tools.some((tool) => tool.startsWith(`${name}__`) && !names().includes(tool)),
     )
@@ -84,6 +84,7 @@ const make = Effect.gen(function* () {
   return Mcp.of({
     sync: Effect.fnUntraced(function* (generation, want) {
       if (generation.id > followed) yield* follow(generation)
+      if (want === "known") for (const { meet } of running.values()) yield* meet
       const servers = awaited(generation, want)
       if (servers.length > 0) yield* Effect.forEach(servers, ({ freshen }) => freshen, { concurrency: "unbounded" })
     }),

@@ -23,6 +23,7 @@ export const makeServer = Effect.fnUntraced(function* (
   settings: ServerSettings,
   folder: string | undefined,
 ) {
+  const scope = yield* Effect.scope
   const shelve = yield* makeShelf
   const saved = savedCatalog(folder, name, settings)
   const timeoutMs = settings.timeout_secs * 1000
@@ -99,5 +100,12 @@ export const makeServer = Effect.fnUntraced(function* (
     yield* Effect.logWarning(outcome)
   })
 
-  return { name, settings, link, freshen, names: () => names }
+  /** Looks at a server that was never seen, in the background, so that later prompts can name it. */
+  const meet = yield* Effect.once(
+    Effect.suspend(() =>
+      tools ? Effect.void : Effect.forkIn(Effect.interruptible(Effect.ignore(link.connected)), scope),
+    ),
+  )
+
+  return { name, settings, link, freshen, meet, names: () => names }
 })

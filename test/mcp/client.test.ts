@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as ManagedRuntime from "effect/ManagedRuntime"
+import type { ServerResponse } from "node:http"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { Agent, type As } from "../../services/Agent.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
@@ -8,6 +9,8 @@ import { Mcp } from "../../services/Mcp.ts"
 import { Chela } from "../../src/index.ts"
 import { mockMcp, runTool } from "../../src/testing.ts"
 import { builtins } from "../../src/tools/manifest.gen.ts"
+import { calling, resultsIn, scripted } from "../support/agent.ts"
+import { serve } from "../support/server.ts"
 import { folder } from "../support/folders.ts"
 import { json, mcpServer, toolsNamed } from "./servers.ts"
 
@@ -201,4 +204,53 @@ test("resources and prompts read alike from a server and from the mock", async (
   expect(await host({ s: { url } }).run(outputs)).toEqual(expected)
   const mock = mockMcp({ s: { resources: { "x://a": "Alpha" }, prompts: { hi: "Hello" } } })
   expect(await Effect.runPromise(Effect.provide(outputs, mock.layer))).toEqual(expected)
+})
+
+test("an embedded agent with no discovery tool is shown a server's tools in its first request", async () => {
+  const { url } = await mcpServer(having("t"))
+  const { layer, requests } = scripted([calling("s__t"), "Done."], {
+    config: { mcp: { servers: { s: { url } } } },
+    approvals: "yes",
+  })
+  await Effect.runPromise(Effect.provide(Agent.run("Go"), layer))
+  expect(resultsIn(requests[1])).toMatchObject([{ text: "t" }])
+})
+
+test("a server that speaks only the newest revision is reached", async () => {
+  const program = `
+    import { McpServer } from "@modelcontextprotocol/server"
+    import { serveStdio } from "@modelcontextprotocol/server/stdio"
+    serveStdio(() => {
+      const server = new McpServer({ name: "new", version: "1" })
+      server.registerTool("t", {}, () => ({ content: [{ type: "text", text: "New" }] }))
+      return server
+    }, { legacy: "reject" })`
+  const { call } = host({
+    s: { command: process.execPath, args: ["--input-type=module", "-e", program], cwd: process.cwd() },
+  })
+  expect(await call("s__t")).toMatchObject({ output: "New" })
+})
+
+test("a server on the older SSE transport is found without being named so", async () => {
+  let stream: ServerResponse | undefined
+  const results: Record<string, unknown> = {
+    initialize: {
+      protocolVersion: "2024-11-05",
+      capabilities: { tools: {} },
+      serverInfo: { name: "old", version: "1" },
+    },
+    "tools/list": { tools: toolsNamed("t") },
+    "tools/call": { content: [{ type: "text", text: "Old" }] },
+  }
+  const { url } = await serve((request, response) => {
+    if (request.method === "GET") {
+      stream = response.writeHead(200, { "content-type": "text/event-stream" })
+      return stream.write("event: endpoint\ndata: /messages\n\n")
+    }
+    if (request.url.pathname !== "/messages") return response.writeHead(405).end()
+    const { id, method } = request.json()
+    if (id !== undefined) stream?.write(`data: ${JSON.stringify({ jsonrpc: "2.0", id, result: results[method] })}\n\n`)
+    return response.writeHead(202).end()
+  })
+  expect(await host({ s: { url } }).call("s__t")).toMatchObject({ output: "Old" })
 })
