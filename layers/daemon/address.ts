@@ -7,6 +7,8 @@ export interface Address {
   readonly url: string
   readonly pid: number
   readonly version: string
+  /** The variables that the config names as keys of providers. */
+  readonly keyNames: ReadonlyArray<string>
   /** A digest of each environment variable that bears on models. */
   readonly environment: Readonly<Record<string, string>>
 }

@@ -22,7 +22,7 @@ export interface Front {
 
 const whyAlone = (daemon: NonNullable<ReturnType<typeof findDaemon>>) => {
   if (daemon.version !== version) return `the daemon is version ${daemon.version}`
-  const [own, theirs] = [modelEnvironment(daemon.token), daemon.environment]
+  const [own, theirs] = [modelEnvironment(daemon.token, daemon.keyNames), daemon.environment]
   // A shell with no keys may use the daemon's. One that has any must get the very model that it would get alone.
   const names = Object.keys(own).length === 0 ? [] : Object.keys({ ...own, ...theirs })
   const differing = names.find((name) => own[name] !== theirs[name])

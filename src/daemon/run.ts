@@ -4,6 +4,7 @@ import { claimHome, gatewayToken, publishAddress } from "../../layers/daemon/cla
 import { modelEnvironment } from "../../layers/daemon/environment.ts"
 import { version } from "../../layers/version.ts"
 import { daemonConfig } from "../../services/config/daemon.ts"
+import { modelsConfig } from "../../services/config/models.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { host } from "../cli/host.ts"
@@ -56,7 +57,16 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
   const settings = daemonConfig.of(yield* config.current())
   const url = yield* Effect.provideService(listen(settings.host, port ?? settings.port), Daemon, daemon)
   yield* Effect.provideService(Effect.forEach(residents, supervise), Daemon, daemon)
-  yield* publishAddress(home, { url, pid: process.pid, version, environment: modelEnvironment(token) })
+  const keyNames = Object.values(modelsConfig.of(yield* config.current()).providers).flatMap(
+    (each) => each.api_key_env ?? [],
+  )
+  yield* publishAddress(home, {
+    url,
+    pid: process.pid,
+    version,
+    keyNames,
+    environment: modelEnvironment(token, keyNames),
+  })
   yield* Effect.log(`Listening on ${url}`)
 
   yield* stopping.await

@@ -12,6 +12,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import * as Predicate from "effect/Predicate"
 import { createServer } from "node:http"
 import { DaemonError } from "../../layers/daemon/claim.ts"
 import { version } from "../../layers/version.ts"
@@ -59,6 +60,16 @@ const open = parts.flatMap(
 const tooLarge: Refusal = { status: 413, _tag: "Invalid", message: `A request has at most ${maxBodyBytes} bytes.` }
 const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host)
 
+/** Left alone, a body that cannot be read gets a 400 that says nothing. */
+const explained = (app: HttpApp.Default) =>
+  Effect.catchSomeDefect(app, (defect) =>
+    Option.map(Option.liftPredicate(defect, Predicate.isTagged("RequestError")), () =>
+      Effect.succeed(
+        HttpServerResponse.unsafeJson({ _tag: "Invalid", message: "The body must be JSON." }, { status: 400 }),
+      ),
+    ),
+  )
+
 /** Serves the gateway until the scope closes, and gives its URL. */
 export const listen = Effect.fnUntraced(function* (host: string, port: number) {
   const { token } = yield* Daemon
@@ -80,7 +91,7 @@ export const listen = Effect.fnUntraced(function* (host: string, port: number) {
   const server = createServer()
   const context = yield* HttpApiBuilder.serve(guarded).pipe(
     Layer.provide(HttpApiBuilder.api(api)),
-    Layer.provide(Layer.mergeAll(openApi, ...routesOf(parts))),
+    Layer.provide(Layer.mergeAll(openApi, HttpApiBuilder.middleware(explained), ...routesOf(parts))),
     Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port })),
     Layer.build,
     // A session id has up to 200 characters, each of up to 12 once escaped.

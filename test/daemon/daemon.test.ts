@@ -6,7 +6,7 @@ import { findDaemon } from "../../layers/daemon/address.ts"
 import { refusalOf } from "../../src/gateway/guard.ts"
 import { calling } from "../support/agent.ts"
 import { cli } from "../support/cli.ts"
-import { daemonOf, eventually } from "../support/daemon.ts"
+import { daemonOf, eventually, modelConfig } from "../support/daemon.ts"
 import { folder } from "../support/folders.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { serve } from "../support/server.ts"
@@ -137,6 +137,15 @@ describe("an attached command", { timeout: 60_000 }, () => {
     expect((await chela.run("run", "Go")).code).toBe(2)
   })
 
+  it("works alone when its shell has a key that the config names and the daemon lacks", async () => {
+    const model = await modelServer(["Hello."])
+    const chela = cli({ config: `${modelConfig(model.baseUrl)}api_key_env = "OWN_TOKEN"\n` })
+    await daemonOf(chela)
+    expect((await cli({ env: { CHELA_HOME: chela.home, OWN_TOKEN: "own-key-123456" } }).run("run", "Hi")).stdout).toBe(
+      "Hello.\n",
+    )
+  })
+
   it("works alone when its shell has another key than the daemon", async () => {
     const model = await modelServer(["Hello."])
     const chela = cli()
@@ -207,6 +216,22 @@ describe("the gateway", { timeout: 60_000 }, () => {
       { authorization, origin: url },
     ]
     expect(await Promise.all(tries.map(statusWith))).toEqual([401, 401, 403, 403, 200])
+  })
+
+  it("says what is wrong with a body", async () => {
+    const { url, token } = await daemonOf(cli())
+    const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" }
+    const said = ['{"text":', '{"text":"Hi","modl":"x"}', '{"text":"Hi","approvals":"yes"}', '{"text":" "}'].map(
+      async (body) => {
+        const response = await fetch(`${url}/api/prompts`, { method: "POST", headers, body })
+        return `${response.status} ${await response.text()}`
+      },
+    )
+    expect(await Promise.all(said)).toEqual(
+      [/^400 .*JSON/, /^400 .*modl/, /^400 .*approvals/, /^400 .*empty/].map((pattern) =>
+        expect.stringMatching(pattern),
+      ),
+    )
   })
 
   it("opens a path only as it is plainly written", () => {

@@ -24,7 +24,7 @@ const hooked = async (script: Parameters<typeof modelServer>[0] = () => "Seen.")
     const response = await post(...args)
     return `${response.status} ${JSON.parse(await response.text()).message.split(/[:.]/)[0]}`
   }
-  return { model, chela, post, outcome }
+  return { model, chela, url, post, outcome }
 }
 
 describe("a webhook", { timeout: 60_000 }, () => {
@@ -88,7 +88,7 @@ describe("a webhook", { timeout: 60_000 }, () => {
   })
 
   it("keeps to its size and rate, and keeps the payload of a run that failed", async () => {
-    const { model, chela, post } = await hooked([{ status: 401, error: "Bad key." }, "Seen."])
+    const { model, chela, post, url } = await hooked([{ status: 401, error: "Bad key." }, "Seen."])
     const route = {
       RouteName: "plain",
       Prompt: "Read.",
@@ -100,6 +100,8 @@ describe("a webhook", { timeout: 60_000 }, () => {
     await chela.call("set_webhook", route, "--catalog", "netclaw")
     const send = (body: string) => post("plain", body, { "X-Webhook-Secret": secret })
     expect((await send(JSON.stringify("x".repeat(100)))).status).toBe(413)
+    const chunked = { method: "POST", body: new Blob(["x".repeat(200_000)]).stream(), duplex: "half" } as const
+    expect((await fetch(`${url}/api/webhooks/plain`, chunked)).status).toBe(413)
     const { run } = JSON.parse(await (await send('"precious"')).text())
     const limited = await send("{}")
     expect([limited.status, Number(limited.headers.get("retry-after")) > 0]).toEqual([429, true])

@@ -1,11 +1,11 @@
+import { toIncomingMessage } from "@effect/platform-node/NodeHttpServerRequest"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import * as HttpApiEndpoint from "@effect/platform/HttpApiEndpoint"
 import * as HttpApiGroup from "@effect/platform/HttpApiGroup"
-import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
+import type { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as OpenApi from "@effect/platform/OpenApi"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { receive, type Reception } from "../../../layers/webhooks/receive.ts"
 import { apiOf, ById } from "../part.ts"
@@ -19,13 +19,21 @@ export const group = HttpApiGroup.make("webhooks").add(
     .annotate(OpenApi.Description, "Takes the route's signature instead of the token."),
 )
 
-const bodyOf = (request: HttpServerRequest.HttpServerRequest) => (maxBytes: number) =>
-  Number(request.headers["content-length"]) > maxBytes
-    ? Effect.succeed(undefined)
-    : Effect.match(HttpServerRequest.withMaxBodySize(request.arrayBuffer, Option.some(maxBytes)), {
-        onFailure: () => undefined,
-        onSuccess: (bytes) => new Uint8Array(bytes),
-      })
+/** It leaves the connection whole at the limit, so that the sender can read the refusal. */
+const bodyOf = (request: HttpServerRequest) => (maxBytes: number) =>
+  Effect.tryPromise(async () => {
+    if (Number(request.headers["content-length"]) > maxBytes) return undefined
+    const incoming = toIncomingMessage(request)
+    const chunks: Array<Buffer> = []
+    let size = 0
+    for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
+      size += chunk.length
+      if (size > maxBytes) break
+      chunks.push(chunk)
+    }
+    incoming.resume()
+    return size > maxBytes ? undefined : Buffer.concat(chunks)
+  }).pipe(Effect.orElseSucceed(() => undefined))
 
 const responseTo = ({ status, retryAfterSecs, ...body }: Reception) =>
   HttpServerResponse.unsafeJson(body, {
