@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { existsSync } from "node:fs"
 import { Briefing } from "../../services/Briefing.ts"
 import { currentCaller } from "../../services/Caller.ts"
+import { valueAt } from "../../services/config/Section.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { type Skill, Skills } from "../../services/Skills.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
@@ -31,6 +32,8 @@ export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
   const sources = yield* ToolSources
   let hasFolder = false
   sources.add((generation, want) => {
+    const isAnothers = typeof want === "object" && !want.tool.includes("__") && !valueAt(generation, "tools.replace")
+    if (isAnothers) return Effect.void
     hasFolder ||= existsSync(own)
     return hasFolder ? skills.sync(generation, want) : Effect.void
   })

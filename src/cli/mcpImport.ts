@@ -23,13 +23,13 @@ const Word = Schema.transform(Schema.Union(Schema.String, Schema.Number, Schema.
 const Table = Schema.Record({ key: Schema.String, value: Word })
 const Entry = Schema.partial(
   Schema.Struct({
-    command: Schema.String,
+    command: Schema.Trim,
     args: Schema.Array(Word),
     env: Table,
     cwd: Schema.String,
-    url: Schema.String,
-    serverUrl: Schema.String,
-    httpUrl: Schema.String,
+    url: Schema.Trim,
+    serverUrl: Schema.Trim,
+    httpUrl: Schema.Trim,
     headers: Table,
     type: Schema.String,
     disabled: Schema.Boolean,

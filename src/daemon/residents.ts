@@ -2,6 +2,7 @@ import type { Resident } from "./Daemon.ts"
 import { recovery } from "./recovery.ts"
 import { schedules } from "./schedules.ts"
 import { traces } from "./traces.ts"
+import { skillReview } from "./skillReview.ts"
 
 /** What only the daemon runs. A resident imports anything heavy itself, once it finds that it is configured. */
-export const residents: ReadonlyArray<Resident> = [traces, recovery, schedules]
+export const residents: ReadonlyArray<Resident> = [traces, recovery, schedules, skillReview]

@@ -9,10 +9,11 @@ import { scannerOf } from "../../layers/skills/scan.ts"
 import { commandTemplate } from "../../layers/skills/templates.ts"
 import { Agent } from "../../services/Agent.ts"
 import { Skills } from "../../services/Skills.ts"
+import { reviewSkills } from "../../src/daemon/skillReview.ts"
 import { Chela } from "../../src/index.ts"
 import { mockSkills, runTool } from "../../src/testing.ts"
 import { builtins } from "../../src/tools/manifest.gen.ts"
-import { scripted } from "../support/agent.ts"
+import { calling, resultsIn, scripted } from "../support/agent.ts"
 import { cli } from "../support/cli.ts"
 import { contract } from "../support/contract.ts"
 import { folder } from "../support/folders.ts"
@@ -170,4 +171,18 @@ test("what Team writes reaches Personal only as the owner reviewed it", async ()
   ])
   await chela.run("skills", "approve", "ship", await codeOf())
   expect((await chela.call("skill_load", { Name: "ship" }, "--catalog", "netclaw")).output).toContain("Second")
+})
+
+test("the background review learns from the owner's conversations only, and once", async () => {
+  const learn = calling("skill_manage", { action: "create", name: "ship", content: skill("Ships") })
+  const script = ["Noted", "Noted", calling("skills_list"), learn, calling("skill_view", { slug: "ship" }), "Saved one."]
+  const { layer, requests } = scripted(script, { home: folder(), tools, config: { skills: { review_hours: 1 } } })
+  await Effect.all([Agent.run("Always tag first"), Agent.run("From the team", { audience: "team" }), reviewSkills(1), reviewSkills(1)]).pipe(
+    Effect.provide(layer),
+    Effect.runPromise,
+  )
+  expect(requests).toHaveLength(6)
+  expect(JSON.stringify(requests[2]?.messages)).toContain("Always tag first")
+  expect(JSON.stringify(requests[2]?.messages)).not.toContain("From the team")
+  expect(resultsIn(requests[5]).map(({ text }) => text)).toEqual(["There are no skills.", "Saved ship.", expect.stringContaining("Do it.")])
 })

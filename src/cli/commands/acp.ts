@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as ConfigFile from "../../../layers/config/file.ts"
+import { Redactor } from "../../../services/Redactor.ts"
 import { runtime } from "../../app.ts"
 import { otherCatalogs } from "../../catalogs/sets.ts"
 import { editorServices, type Tab } from "../../protocols/acp/editor.ts"
@@ -10,6 +11,7 @@ import { builtins } from "../../tools/manifest.gen.ts"
 import { command } from "../command.ts"
 import { homeDirectory } from "../home.ts"
 import { caller, model } from "../options.ts"
+import { maskNotes } from "../output.ts"
 
 const ungated = <R>(tool: Needing<R>): Needing<R> => {
   const spec = { ...tool.spec, gates: [] }
@@ -25,7 +27,7 @@ export default command(
     const home = homeDirectory()
     const tabs = new Map<string, Tab>()
     const tools = [...Object.values({ ...builtins, deliver_file: ungated(builtins.deliver_file) }), ...otherCatalogs]
-    return serveEditor(tabs, { ...flags, approvals: yes ? "yes" : "ask" }).pipe(
+    return Effect.map(Redactor, ({ redact }) => maskNotes(redact)).pipe(Effect.zipRight(serveEditor(tabs, { ...flags, approvals: yes ? "yes" : "ask" })),
       Effect.scoped,
       Effect.provide(Layer.provide(runtime({ home, tools }), [ConfigFile.layer(home), editorServices(tabs)])),
     )
