@@ -75,7 +75,7 @@ try {
     results[title] = await measure(count, async (name, i) => {
       const [tool, input] = callOf(servers[name], name, i)
       const result = await clients[name][0].callTool({ name: tool, arguments: input })
-      if (result.isError) throw new Error(`${name}, ${title}: ${JSON.stringify(result.content)}`)
+      if (result.isError) throw new Error(`${name}, ${tool}: ${JSON.stringify(result.content)}`)
     })
   }
   console.log("Median milliseconds")

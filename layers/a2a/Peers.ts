@@ -1,5 +1,5 @@
 import {
-  type AgentCard,
+  AgentCard,
   CancelTaskRequest,
   GetTaskRequest,
   type Message,
@@ -56,11 +56,11 @@ const replyOf = (result: Task | Message): PeerReply =>
       }
 
 const cardOf = async ({ base_url, agent }: Peer, fetchImpl: Fetch): Promise<AgentCard> => {
+  // The resolver passes a card on as it came, with whatever fields it lacks.
   const at = (path: string) =>
-    new DefaultAgentCardResolver({ fetchImpl, legacyCompat }).resolve(
-      base_url.replace(/\/?$/, "/"),
-      `${path}.well-known/agent-card.json`,
-    )
+    new DefaultAgentCardResolver({ fetchImpl, legacyCompat })
+      .resolve(base_url.replace(/\/?$/, "/"), `${path}.well-known/agent-card.json`)
+      .then((card) => AgentCard.fromJSON(card))
   if (agent === undefined) return at("")
   return at(`a2a/${encodeURIComponent(agent)}/`).catch(async () => {
     const card = await at("")

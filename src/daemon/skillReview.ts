@@ -24,16 +24,27 @@ export const reviewSkills = Effect.fnUntraced(function* (hours: number) {
   if ((yield* Clock.currentTimeMillis) - lastAt < hours * 3_600_000) return
   // What Team or Public said must not reach the owner's skills this way.
   const recent = all.filter(
-    ({ id, kind, audience, updatedAt }) => kind === "conversation" && audience === "personal" && updatedAt > lastAt && !id.startsWith(reviewPrefix),
+    ({ id, kind, audience, updatedAt }) =>
+      kind === "conversation" && audience === "personal" && updatedAt > lastAt && !id.startsWith(reviewPrefix),
   )
   if (recent.length === 0) return
   const records = yield* Effect.forEach(recent.slice(0, limits.conversations), ({ id }) =>
     Effect.map(sessions.history(owner, id, limits.messages), (said) =>
-      said.filter(({ by }) => by !== "runtime").map(({ by, text }) => `${by}: ${text}`).join("\n").slice(-limits.chars),
+      said
+        .filter(({ by }) => by !== "runtime")
+        .map(({ by, text }) => `${by}: ${text}`)
+        .join("\n")
+        .slice(-limits.chars),
     ),
   )
   const session = newId(reviewPrefix)
-  yield* Agent.run(`${task}\n\n${JSON.stringify(records)}`, { ...owner, session, onlyTools, catalog: "default", approvals: "unattended" })
+  yield* Agent.run(`${task}\n\n${JSON.stringify(records)}`, {
+    ...owner,
+    session,
+    onlyTools,
+    catalog: "default",
+    approvals: "unattended",
+  })
 })
 
 export const skillReview: Resident = {

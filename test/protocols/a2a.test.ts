@@ -59,7 +59,7 @@ test("the four tools talk alike to the official SDK's server and to the mock", a
   const { url, requests } = await shouter()
   const conversation = Effect.gen(function* () {
     expect((yield* runTool(a2a_discover, { filter_tags: ["loud"] })).data).toEqual([{ name: "p", tags: ["loud"] }])
-    expect((yield* runTool(a2a_discover, { peer: "p" })).data).toMatchObject({ name: "Mock" })
+    expect(yield* runTool(a2a_discover, { peer: "p" })).toMatchObject({ data: { name: "Mock" } })
     expect((yield* runTool(a2a_send, { peer: "p", message: "hi" })).error).toContain("needs approval")
     expect((yield* runTool(a2a_send, { peer: "p", message: "hi" }, yes)).data).toMatchObject({
       state: "completed",

@@ -175,14 +175,27 @@ test("what Team writes reaches Personal only as the owner reviewed it", async ()
 
 test("the background review learns from the owner's conversations only, and once", async () => {
   const learn = calling("skill_manage", { action: "create", name: "ship", content: skill("Ships") })
-  const script = ["Noted", "Noted", calling("skills_list"), learn, calling("skill_view", { slug: "ship" }), "Saved one."]
+  const script = [
+    "Noted",
+    "Noted",
+    calling("skills_list"),
+    learn,
+    calling("skill_view", { slug: "ship" }),
+    "Saved one.",
+  ]
   const { layer, requests } = scripted(script, { home: folder(), tools, config: { skills: { review_hours: 1 } } })
-  await Effect.all([Agent.run("Always tag first"), Agent.run("From the team", { audience: "team" }), reviewSkills(1), reviewSkills(1)]).pipe(
-    Effect.provide(layer),
-    Effect.runPromise,
-  )
+  await Effect.all([
+    Agent.run("Always tag first"),
+    Agent.run("From the team", { audience: "team" }),
+    reviewSkills(1),
+    reviewSkills(1),
+  ]).pipe(Effect.provide(layer), Effect.runPromise)
   expect(requests).toHaveLength(6)
   expect(JSON.stringify(requests[2]?.messages)).toContain("Always tag first")
   expect(JSON.stringify(requests[2]?.messages)).not.toContain("From the team")
-  expect(resultsIn(requests[5]).map(({ text }) => text)).toEqual(["There are no skills.", "Saved ship.", expect.stringContaining("Do it.")])
+  expect(resultsIn(requests[5]).map(({ text }) => text)).toEqual([
+    "There are no skills.",
+    "Saved ship.",
+    expect.stringContaining("Do it."),
+  ])
 })

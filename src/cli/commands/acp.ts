@@ -27,7 +27,8 @@ export default command(
     const home = homeDirectory()
     const tabs = new Map<string, Tab>()
     const tools = [...Object.values({ ...builtins, deliver_file: ungated(builtins.deliver_file) }), ...otherCatalogs]
-    return Effect.map(Redactor, ({ redact }) => maskNotes(redact)).pipe(Effect.zipRight(serveEditor(tabs, { ...flags, approvals: yes ? "yes" : "ask" })),
+    return Effect.map(Redactor, ({ redact }) => maskNotes(redact)).pipe(
+      Effect.zipRight(serveEditor(tabs, { ...flags, approvals: yes ? "yes" : "ask" })),
       Effect.scoped,
       Effect.provide(Layer.provide(runtime({ home, tools }), [ConfigFile.layer(home), editorServices(tabs)])),
     )
