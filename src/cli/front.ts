@@ -1,3 +1,4 @@
+import type * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { findDaemon } from "../../layers/daemon/address.ts"
@@ -6,7 +7,9 @@ import { version } from "../../layers/version.ts"
 import { Agent, type AgentError, type RunOptions } from "../../services/Agent.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import type { AgentEvent, Answer } from "../../services/Turn.ts"
-import type { GatewayError } from "./daemon/client.ts"
+import type { Services } from "../app.ts"
+import { terminalApprovals } from "./ask.ts"
+import type { Gateway, GatewayError } from "./daemon/client.ts"
 import { homeDirectory } from "./home.ts"
 import { host } from "./host.ts"
 import { note } from "./output.ts"
@@ -18,6 +21,8 @@ export interface Front {
     session: string,
     listener: (event: AgentEvent) => void,
   ) => Effect.Effect<void, GatewayError, Scope.Scope>
+  /** Where the turns run, for whoever needs more of it. */
+  readonly place: Gateway | Context.Context<Services>
 }
 
 const whyAlone = (daemon: NonNullable<ReturnType<typeof findDaemon>>) => {
@@ -41,16 +46,19 @@ export const takeFromDaemon = (session: string): Effect.Effect<void> =>
 export const withFront = <A, E>(
   { session, yes }: { readonly session: string; readonly yes: boolean },
   use: (front: Front) => Effect.Effect<A, E, Scope.Scope>,
+  approvals = terminalApprovals,
 ) =>
   Effect.gen(function* () {
     const daemon = findDaemon(homeDirectory())
     const reason = daemon && whyAlone(daemon)
     if (daemon && !reason) {
       const { attached } = yield* Effect.promise(() => import("./daemon/attached.ts"))
-      return yield* Effect.scoped(Effect.flatMap(attached(daemon, yes), use))
+      return yield* Effect.scoped(Effect.flatMap(attached(daemon, yes, approvals), use))
     }
     if (reason) note(`Working without the daemon, since ${reason}.`)
     yield* takeFromDaemon(session)
-    const alone = Effect.zipWith(Agent, SessionEvents, ({ run }, { subscribe }) => ({ run, subscribe }))
-    return yield* Effect.provide(Effect.scoped(Effect.flatMap(alone, use)), host())
+    const alone = Effect.zipWith(Agent, SessionEvents, ({ run }, { subscribe }) => ({ run, subscribe })).pipe(
+      Effect.bind("place", () => Effect.context<Services>()),
+    )
+    return yield* Effect.provide(Effect.scoped(Effect.flatMap(alone, use)), host(undefined, approvals))
   })

@@ -39,9 +39,17 @@ let masked = (text: string) => text
 /** It lasts beyond the runtime that knows the secrets, since a failure is printed after that has closed. */
 export const maskNotes = (redact: typeof masked): void => void (masked = redact)
 
+/** With no secret and no control code. */
+export const forTerminal = (text: string): string => printable(masked(text))
+
+let diverted: ((text: string) => void) | undefined
+
+/** For as long as something else draws the screen. */
+export const divertNotes = (to: typeof diverted): void => void (diverted = to)
+
 /** Progress, logs and problems, on stderr. */
 export const note = (text: string, style: Style = "dim"): void =>
-  void process.stderr.write(`${styled(style, printable(masked(text)))}\n`)
+  diverted ? diverted(text) : void process.stderr.write(`${styled(style, forTerminal(text))}\n`)
 
 export const printJson = (value: unknown): Effect.Effect<void> => print(JSON.stringify(value, undefined, 2))
 

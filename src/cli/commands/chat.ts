@@ -4,10 +4,10 @@ import { newId } from "../../../services/Id.ts"
 import type { AgentEvent } from "../../../services/Turn.ts"
 import { hasTerminal, readMessage } from "../ask.ts"
 import { command } from "../command.ts"
-import { exitCodeOf, Failed } from "../failures.ts"
+import { exitCodeOf, Failed, UsageError } from "../failures.ts"
 import { type Front, withFront } from "../front.ts"
 import { callerFrom } from "../host.ts"
-import { caller, model } from "../options.ts"
+import { caller, flag, model } from "../options.ts"
 import { note, print } from "../output.ts"
 import { showProgress } from "../progress.ts"
 
@@ -16,9 +16,16 @@ const pipedLines = (): Effect.Effect<string | undefined> => {
   return Effect.promise(async () => (await lines.next()).value)
 }
 
+const hasScreen = () => hasTerminal() && process.stdout.isTTY && process.env["TERM"] !== "dumb"
+
 export default command(
-  "Talk with the agent, one message a line",
-  { ...model, ...caller },
+  "Talk with the agent",
+  {
+    ...model,
+    ...caller,
+    resume: flag("resume", "Pick a past conversation to go on with."),
+    plain: flag("plain", "One message a line and no redrawing, as when piped."),
+  },
   Effect.fnUntraced(function* (flags) {
     const { session = newId("s"), baseUrl } = flags
     const isStreamed = process.stdout.isTTY
@@ -29,6 +36,11 @@ export default command(
       model: flags.model,
       awaitChildren: !hasTerminal(),
     }
+    if (hasScreen() && !flags.plain) {
+      const { chatOnScreen } = yield* Effect.promise(() => import("../chat/chat.ts"))
+      return yield* chatOnScreen(options, flags)
+    }
+    if (flags.resume) return yield* new UsageError({ message: "--resume needs a terminal. Give --session ID." })
     const nextLine = hasTerminal() ? readMessage("\n> ") : pipedLines()
     let anyFailed = false
 

@@ -2,9 +2,8 @@ import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { relative } from "node:path"
-import { Undo, type Undone, type UndoneFile } from "../../../layers/undo/Undo.ts"
-import { Journal } from "../../../services/Journal.ts"
-import { Sessions } from "../../../services/Sessions.ts"
+import type { UndoneFile } from "../../../layers/undo/Undo.ts"
+import { undoTurn } from "../../chat/undo.ts"
 import { command } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { host } from "../host.ts"
@@ -25,21 +24,6 @@ const rowOf = ({ path, action, conflict }: UndoneFile, applied: boolean) => [
   conflict ?? "",
 ]
 
-/** Otherwise the model would go on as if its edits stood. */
-const tellTheModel = Effect.fnUntraced(function* ({ session, turn, files }: Undone) {
-  const found = yield* (yield* Journal).find(session)
-  const paths = files.flatMap(({ path, action }) => (action === "none" ? [] : path))
-  if (found?.kind !== "conversation" || paths.length === 0) return
-  const { owner, audience, workspace } = found
-  yield* (yield* Sessions).notify({
-    session,
-    key: `undo:${turn}`,
-    text: `The user undid one turn's edits. These files are as they were before it: ${JSON.stringify(paths)}`,
-    principal: { owner, audience, workspace, approvals: "unattended" },
-    wake: false,
-  })
-})
-
 export const undo = command(
   "Take back the file edits of the latest turn in a session, or in this folder",
   parameters,
@@ -52,7 +36,7 @@ export const undo = command(
         onNone: () => ({ workspace: process.cwd() }),
       })
       const changed = flags.force ? "overwrite" : flags.skipChanged ? "skip" : "refuse"
-      const undone = yield* (yield* Undo).undo({ of, changed, dryRun: flags.dryRun })
+      const undone = yield* undoTurn({ of, changed, dryRun: flags.dryRun })
       if (!undone) {
         const where = "session" in of ? `session "${of.session}"` : "this folder"
         return yield* new Failed({
@@ -60,7 +44,6 @@ export const undo = command(
         })
       }
       yield* report(flags.json, undone, () => table(undone.files.map((file) => rowOf(file, undone.applied))))
-      if (undone.applied) yield* tellTheModel(undone)
       if (!undone.applied && !flags.dryRun) {
         yield* new Failed({
           message:

@@ -1,13 +1,13 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
+import type * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Approvals } from "../../../services/Approvals.ts"
 import { type ParkedCall, SessionError } from "../../../services/Journal.ts"
 import { ModelError } from "../../../services/Models.ts"
 import type { AgentEvent, Answer } from "../../../services/Turn.ts"
-import { terminalApprovals } from "../ask.ts"
 import type { Front } from "../front.ts"
 import { note } from "../output.ts"
 import { call, follow, type Gateway, GatewayError } from "./client.ts"
@@ -24,10 +24,10 @@ const errorOf = (error: { readonly message: string }) =>
   )
 
 /** Turns that run in the daemon. This process answers their questions, so `--yes` cannot outlast it. */
-export const attached = Effect.fnUntraced(function* (gateway: Gateway, yes: boolean) {
+export const attached = Effect.fnUntraced(function* (gateway: Gateway, yes: boolean, asking: Layer.Layer<Approvals>) {
   const questions = yield* FiberMap.make<string>()
   const fork = yield* FiberMap.runtime(questions)()
-  const { ask } = yield* Effect.provide(Approvals, terminalApprovals)
+  const { ask } = yield* Effect.provide(Approvals, asking)
   const asked = new Set<string>()
 
   const answer = Effect.fnUntraced(
@@ -96,5 +96,5 @@ export const attached = Effect.fnUntraced(function* (gateway: Gateway, yes: bool
     yield* ready
   })
 
-  return { run, subscribe } satisfies Front
+  return { run, subscribe, place: gateway } satisfies Front
 })
