@@ -38,6 +38,8 @@ import { Agents } from "../services/Agents.ts"
 import { Approvals } from "../services/Approvals.ts"
 import { Audit } from "../services/Audit.ts"
 import { Briefing } from "../services/Briefing.ts"
+import { ChannelSource } from "../services/ChannelSource.ts"
+import { ChatArchive } from "../services/ChatArchive.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Delivery } from "../services/Delivery.ts"
@@ -52,6 +54,7 @@ import { Installed } from "../services/Installed.ts"
 import { Jobs } from "../services/Jobs.ts"
 import { Journal } from "../services/Journal.ts"
 import { Knowledge } from "../services/Knowledge.ts"
+import { Mail } from "../services/Mail.ts"
 import { Mcp } from "../services/Mcp.ts"
 import { Memory } from "../services/Memory.ts"
 import { MemoryPlane } from "../services/MemoryPlane.ts"
@@ -175,6 +178,9 @@ const services = (settings: Settings) =>
     addLazily(Plugins, () => import("./plugins.ts")),
     addLazily(Peers, () => import("../layers/a2a/Peers.ts")),
     add(Editor, NoEditor.layer),
+    addLazily(ChannelSource, () => import("../layers/channels/ChannelSource.ts")),
+    addLazily(ChatArchive, () => import("../layers/channels/archive.ts")),
+    addLazily(Mail, () => import("../layers/channels/Mail.ts")),
   )
 
 export type Services =

@@ -9,7 +9,7 @@ import type { ToolCalls } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { choiceOf, setupOf } from "../../services/Turn.ts"
 
-const closedToChildren = new Set(["Agents", "Agent", "Sessions", "Scheduler", "Delivery"])
+const closedToChildren = new Set(["Agents", "Agent", "Sessions", "Scheduler", "Delivery", "ChannelSource"])
 const readOnlyToChildren = new Set(["Memory", "MemoryPlane", "SessionModel"])
 
 const suitsChild = ({ needs, traits }: ToolSpec) =>

@@ -37,5 +37,5 @@ export const serve = async (handle: (request: Received, response: ServerResponse
   onTestFinished(() => server.close().closeAllConnections())
   const { port } = server.address() as AddressInfo
   const url = `http://127.0.0.1:${port}`
-  return { url, port, requests }
+  return { url, port, requests, server }
 }

@@ -1,0 +1,119 @@
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Scope from "effect/Scope"
+import type { Place } from "../../../services/ChannelSource.ts"
+import type { ParkedCall } from "../../../services/Journal.ts"
+import { SessionEvents } from "../../../services/SessionEvents.ts"
+import { Sessions } from "../../../services/Sessions.ts"
+import type { Answer } from "../../../services/Turn.ts"
+import { personOf } from "../admission.ts"
+import { mayHear, operatorsOf } from "../reach.ts"
+import type { Route } from "../routes.ts"
+import type { Desk } from "./Desk.ts"
+import { withoutToolMarkup } from "./toolMarkup.ts"
+
+const maxReminders = 2
+const reminder =
+  "[Notice: you wrote a tool call as text, and nothing ran. Call the tool properly, or give your answer.]"
+
+export const askerNote = (request: string): string => `asker ${request}`
+
+/** Posts what happens in the sessions that live in channels, whoever or whatever started the turn. */
+export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
+  const { config, routes, notes, say } = desk
+  const sessions = yield* Sessions
+  const events = yield* SessionEvents
+  const scope = yield* Effect.scope
+  const run = yield* FiberSet.makeRuntime()
+  const inOrder = Effect.unsafeMakeSemaphore(1).withPermits(1)
+  const followed = new Set<string>()
+  const reminders = new Map<string, number>()
+
+  const routeOf = Effect.fnUntraced(function* (session: string) {
+    const route = yield* routes.find(session)
+    return route && mayHear(yield* config.current(), route.place, route.principal.audience) ? route : undefined
+  })
+
+  const onAnswer = Effect.fnUntraced(function* (route: Route, answer: Answer, turnId: string) {
+    const { session, principal, place, detour } = route
+    if (answer.stop === "cancelled") return
+    const text = withoutToolMarkup(answer.text)
+    const asked = reminders.get(session) ?? 0
+    if (text === "" && answer.text.trim() !== "" && asked < maxReminders) {
+      reminders.set(session, asked + 1)
+      return yield* Effect.asVoid(
+        sessions.notify({ session, key: `markup:${turnId}`, text: reminder, principal, wake: true }),
+      )
+    }
+    reminders.delete(session)
+    const cut = answer.stop === "length" ? "\n\n(The reply reached the model's length limit.)" : ""
+    yield* say(detour ?? place, {
+      key: `answer ${turnId}`,
+      text: text ? text + cut : "The model gave no usable answer. Please ask again.",
+    })
+    if (detour) yield* routes.save({ ...route, detour: undefined })
+  })
+
+  /** Personal details stay out of rooms, and a guest is no judge of their own request. */
+  const approverOf = Effect.fnUntraced(function* ({ place, speaker }: Route, { audience }: ParkedCall) {
+    const ownLine: Place = { channel: place.channel, room: speaker, isDirect: true }
+    if (audience === "personal") return place.isDirect ? place : ownLine
+    const operator = operatorsOf(yield* config.current()).find(({ channel }) => channel === place.channel)
+    return audience === "public" && operator ? operator : place
+  })
+
+  const onParked = Effect.fnUntraced(function* (route: Route, call: ParkedCall) {
+    const { id, tool, reason, input, scopes } = call
+    const { place, speaker } = route
+    if ((yield* notes.get(askerNote(id))) === undefined)
+      yield* notes.set(askerNote(id), personOf(place.channel, speaker))
+    // In a code block nothing is hidden by formatting, and escaped backticks cannot end it.
+    const details = `${reason}\n${JSON.stringify(input, undefined, 2)}`.replaceAll("```", "``\\u0060")
+    const buttons = [
+      ...scopes.map((each) => ({ label: desk.scopeLabels[each], command: `approve ${id} ${each}` })),
+      { label: "Deny", command: `deny ${id}` },
+    ]
+    const to = yield* approverOf(route, call)
+    yield* say(to, { key: `ask ${id}`, text: `**Approve \`${tool}\`?**\n\`\`\`\n${details}\n\`\`\``, buttons })
+    if (to !== place) yield* say(place, { key: `waiting ${id}`, text: "I have asked for approval by direct message." })
+  })
+
+  const inRoute = <E>(session: string, work: (route: Route) => Effect.Effect<unknown, E>) =>
+    desk.logged(inOrder(Effect.flatMap(routeOf(session), (route) => (route ? work(route) : Effect.void))))
+
+  const follow = (session: string) =>
+    Effect.suspend(() => {
+      if (followed.has(session)) return Effect.void
+      followed.add(session)
+      const subscription = events.subscribe(session, (event, turnId) => {
+        if (event.type === "answer")
+          run(desk.drainFor(inRoute(session, (route) => onAnswer(route, event.answer, turnId))))
+        if (event.type === "parked") run(desk.drainFor(inRoute(session, (route) => onParked(route, event.call))))
+      })
+      return Scope.extend(subscription, scope)
+    })
+
+  yield* Effect.forEach(yield* routes.sessions(), follow, { discard: true })
+  // A prompt that was posted before a restart has the same key, and is not posted again.
+  for (const call of yield* sessions.parked()) {
+    yield* inRoute(call.principal.chat ?? call.sessionId, (route) => onParked(route, call))
+  }
+
+  return {
+    follow,
+    /** Waits until all that has happened so far is in the outbox. */
+    caughtUp: Effect.andThen(Effect.yieldNow(), inOrder(Effect.void)),
+    /** The cause can name hosts, paths and accounts, so only Personal is told it. */
+    failed: (session: string, error: { readonly message: string }) =>
+      inRoute(session, ({ place, principal }) =>
+        Effect.andThen(
+          Effect.logError(`A turn of ${session} failed: ${error.message}`),
+          say(place, {
+            text: `I could not finish that. ${principal.audience === "personal" ? error.message : "The cause is in the log."}`,
+          }),
+        ),
+      ),
+  }
+})
+
+export type Replies = Effect.Effect.Success<ReturnType<typeof makeReplies>>

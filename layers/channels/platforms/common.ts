@@ -1,0 +1,47 @@
+import { once } from "node:events"
+import { maxAttachmentBytes } from "../../../services/ChannelSource.ts"
+
+/** Remembers what has succeeded. */
+export const remembered = <A>(find: (key: string) => Promise<A>): ((key: string) => Promise<A>) => {
+  const known = new Map<string, A>()
+  return async (key) => known.get(key) ?? find(key).then((value) => (known.set(key, value), value))
+}
+
+/** Keeps a client running until the signal aborts, or `start` fails or calls `lose`. */
+export const connected = async (
+  signal: AbortSignal,
+  start: (lose: (error: unknown) => void) => unknown,
+  stop: () => unknown,
+): Promise<void> => {
+  const lost = new Promise<never>((_, lose) => void Promise.resolve(lose).then(start).catch(lose))
+  const over = new AbortController()
+  try {
+    await Promise.race([lost, signal.aborted || once(signal, "abort", over)])
+  } finally {
+    over.abort()
+    // A dead socket never answers a goodbye, so nothing waits for it.
+    void Promise.resolve()
+      .then(stop)
+      .catch(() => {})
+  }
+}
+
+/** Handles events one after another, so that messages are recorded in the order in which they came. */
+export const inOrder = (onError: (error: unknown) => void): ((work: () => Promise<unknown>) => void) => {
+  let last: Promise<unknown> = Promise.resolve()
+  return (work) => void (last = last.then(work).catch(onError))
+}
+
+/** A file from an address that the platform gave. The size that it stated is not relied on. */
+export const fetchFile = async (url: string, token?: string): Promise<Uint8Array> => {
+  const response = await fetch(url, token === undefined ? {} : { headers: { authorization: `Bearer ${token}` } })
+  if (!response.ok) throw new Error(`The download failed with status ${response.status}.`)
+  const chunks: Array<Uint8Array> = []
+  let size = 0
+  for await (const chunk of response.body ?? []) {
+    size += chunk.length
+    if (size > maxAttachmentBytes) throw new Error("The file is too large.")
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}

@@ -1,0 +1,183 @@
+import {
+  API,
+  type APIActionRowComponent,
+  type APIButtonComponent,
+  type APIMessageComponentInteraction,
+  ButtonStyle,
+  ChannelType,
+  ComponentType,
+  GatewayDispatchEvents,
+  type GatewayDispatchPayload,
+  GatewayIntentBits,
+  type GatewayMessageCreateDispatchData,
+  InteractionType,
+  MessageFlags,
+  MessageType,
+  OverwriteType,
+  PermissionFlagsBits,
+  RESTJSONErrorCodes,
+} from "@discordjs/core"
+import { DiscordAPIError, REST } from "@discordjs/rest"
+import { WebSocketManager, WebSocketShardEvents } from "@discordjs/ws"
+import * as Arr from "effect/Array"
+import type { Place } from "../../../services/ChannelSource.ts"
+import type { SettingsOf } from "../../../services/config/channels.ts"
+import { type Adapter, type Button, type Heard, isFinalStatus, type Line } from "../Adapter.ts"
+import { toDiscord } from "../markdown.ts"
+import { connected, fetchFile, inOrder, remembered } from "./common.ts"
+
+const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits
+const threadTypes = new Set([ChannelType.PublicThread, ChannelType.PrivateThread, ChannelType.AnnouncementThread])
+const noMentions = { allowed_mentions: { parse: [] } }
+const view = String(PermissionFlagsBits.ViewChannel)
+
+const rowsOf = (buttons: ReadonlyArray<Button>): Array<APIActionRowComponent<APIButtonComponent>> =>
+  Arr.chunksOf(buttons, 5).map((row) => ({
+    type: ComponentType.ActionRow,
+    components: row.map(({ label, command }) => ({
+      type: ComponentType.Button,
+      style: ButtonStyle.Secondary,
+      label: label.slice(0, 80),
+      custom_id: command,
+    })),
+  }))
+
+export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
+  const rest = new REST({ api: url.replace(/\/$/, ""), retries: 0, timeout: 100_000 })
+  const api = new API(rest.setToken(token))
+  const direct = remembered(async (user) => (await api.users.createDM(user)).id)
+  const channelOf = async ({ room, isDirect }: Place) => (isDirect ? direct(room) : room)
+  const parentOf = remembered(async (id) => {
+    const channel = await api.channels.get(id)
+    return (threadTypes.has(channel.type) && "parent_id" in channel && channel.parent_id) || id
+  })
+
+  /** A thread has the id of the message that it starts from, so one that does not exist yet is opened there. */
+  const destinationOf = async (place: Place) => {
+    const { room, thread, isDirect } = place
+    if (isDirect || thread === undefined) return channelOf(place)
+    const parent = await parentOf(thread).catch(async (error: unknown) => {
+      if (!(error instanceof DiscordAPIError) || error.code !== RESTJSONErrorCodes.UnknownChannel) throw error
+      await api.channels.createThread(room, { name: "Conversation" }, thread)
+      return room
+    })
+    // Otherwise any channel could be posted to by calling it a thread of a listed room.
+    if (parent !== room) throw new RangeError(`${thread} is no thread of ${room}.`)
+    return thread
+  }
+
+  const heardIn = async (message: GatewayMessageCreateDispatchData, bot: string): Promise<Heard> => {
+    const { id, author, channel_id } = message
+    const isDirect = message.guild_id === undefined
+    const room = isDirect ? author.id : await parentOf(channel_id)
+    return {
+      id,
+      place: {
+        channel: "discord",
+        room,
+        isDirect,
+        thread: isDirect ? undefined : room === channel_id ? id : channel_id,
+      },
+      user: author.id,
+      userName: author.global_name ?? author.username,
+      text: message.content.replaceAll(new RegExp(`<@!?${bot}>`, "g"), "").trim(),
+      mentionsBot: message.mentions.some((user) => user.id === bot),
+      attachments: message.attachments.map(({ filename, content_type = "", size, url: ref }) => ({
+        name: filename,
+        mediaType: content_type,
+        size,
+        ref,
+      })),
+    }
+  }
+
+  const onPress = async (press: APIMessageComponentInteraction, line: Line) => {
+    await api.interactions.deferMessageUpdate(press.id, press.token)
+    await line.press({
+      user: (press.member?.user ?? press.user)?.id ?? "",
+      command: press.data.custom_id,
+      tell: (content) =>
+        api.interactions.followUp(press.application_id, press.token, {
+          content,
+          flags: MessageFlags.Ephemeral,
+          ...noMentions,
+        }),
+      disable: () =>
+        api.channels.editMessage(press.message.channel_id, press.message.id, { components: [], ...noMentions }),
+    })
+  }
+
+  const invite = (room: string, user: string) =>
+    api.channels.editPermissionOverwrite(room, user, { type: OverwriteType.Member, allow: view })
+
+  return {
+    limit: 2000,
+    render: toDiscord,
+    hasButtons: true,
+    listen: async (line, signal) => {
+      const bot = (await api.users.getCurrent()).id
+      // It resumes by itself, and Discord then sends what was missed. Discord also sets the heartbeat.
+      const gateway = new WebSocketManager({
+        token,
+        rest,
+        intents: Guilds | GuildMessages | DirectMessages | MessageContent,
+      })
+      const handle = async ({ t, d }: GatewayDispatchPayload) => {
+        if (t === GatewayDispatchEvents.MessageCreate) {
+          const isSpoken = d.type === MessageType.Default || d.type === MessageType.Reply
+          if (isSpoken && !d.author.bot && !d.webhook_id) await line.hear(await heardIn(d, bot))
+        } else if (t === GatewayDispatchEvents.MessageUpdate && d.content !== undefined)
+          await line.amend(d.id, d.content)
+        else if (t === GatewayDispatchEvents.MessageDelete) await line.amend(d.id, undefined)
+        else if (t === GatewayDispatchEvents.MessageDeleteBulk) for (const id of d.ids) await line.amend(id, undefined)
+        else if (t === GatewayDispatchEvents.InteractionCreate && d.type === InteractionType.MessageComponent) {
+          void onPress(d, line).catch(line.missed)
+        }
+      }
+      const start = (lose: (error: unknown) => void) => {
+        const next = inOrder(line.missed)
+        gateway.on(WebSocketShardEvents.Dispatch, (payload) => next(() => handle(payload)))
+        gateway.on(WebSocketShardEvents.Ready, line.up).on(WebSocketShardEvents.Resumed, line.up)
+        gateway.on(WebSocketShardEvents.Closed, (code) => line.down(`The gateway closed with code ${code}.`))
+        gateway.on(WebSocketShardEvents.Error, lose)
+        return gateway.connect()
+      }
+      return connected(signal, start, () => gateway.destroy())
+    },
+    post: async (place, { text, buttons, file, nonce }) => {
+      // The client forgets its token after one 401.
+      rest.setToken(token)
+      const body = file
+        ? { files: [{ name: file.name, data: file.bytes }] }
+        : { content: text, components: rowsOf(buttons), flags: MessageFlags.SuppressEmbeds }
+      const options = { ...body, ...noMentions, nonce, enforce_nonce: true }
+      return (await api.channels.createMessage(await destinationOf(place), options)).id
+    },
+    download: ({ ref }) => fetchFile(ref),
+    judge: (error) => ({
+      isFinal: error instanceof RangeError || (error instanceof DiscordAPIError && isFinalStatus(error.status)),
+    }),
+    react: async (place, message, emoji, isOn) => {
+      const channel = message === place.thread ? place.room : await destinationOf(place)
+      return api.channels[isOn ? "addMessageReaction" : "deleteOwnMessageReaction"](channel, message, emoji)
+    },
+    namesOf: async (kind, id) => {
+      if (kind === "rooms") return [(await api.channels.get(id)).name]
+      const { global_name, username } = await api.users.get(id)
+      return [global_name, username]
+    },
+    createRoom: async ({ name, topic = null, isPrivate }, beside) => {
+      const sibling = beside === undefined ? undefined : await api.channels.get(beside)
+      const guild = sibling && "guild_id" in sibling ? sibling.guild_id : undefined
+      if (!guild) throw new RangeError("List a room first: a new one is made in the same server.")
+      const permission_overwrites = isPrivate
+        ? [
+            { id: guild, type: OverwriteType.Role, deny: view },
+            { id: (await api.users.getCurrent()).id, type: OverwriteType.Member, allow: view },
+          ]
+        : []
+      return (await api.guilds.createChannel(guild, { name, topic, permission_overwrites })).id
+    },
+    invite,
+  }
+}

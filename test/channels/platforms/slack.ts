@@ -1,0 +1,117 @@
+import type { WebSocket } from "ws"
+import { serve } from "../../support/server.ts"
+import { bot, fileIn, formOf, type Json, ledger, onJson, type Platform, reply, sockets, token } from "./Platform.ts"
+
+/** The Web API and Socket Mode. An envelope is sent again on each new socket until it is acknowledged. */
+export const slack = async (): Promise<Platform & { readonly deliver: (event: object) => void }> => {
+  const kept = ledger()
+  const { shown, state, nextId } = kept
+  const unacknowledged = new Map<string, string>()
+  let live: WebSocket | undefined
+  let upload = { name: "", content: "" }
+
+  const show = (channel: string, more: Json) => {
+    shown.push({ id: `${nextId()}.1`, to: channel.replace(/^D/, ""), text: "", buttons: [], pings: false, ...more })
+    return shown.at(-1)?.id
+  }
+
+  const methods: Record<string, (args: Json) => object> = {
+    "auth.test": () => ({ user_id: bot }),
+    "apps.connections.open": () => ({ url: server.url.replace("http", "ws") }),
+    "conversations.open": ({ users }) => ({ channel: { id: `D${users}` } }),
+    "conversations.info": ({ channel }) => ({ channel: { name: `room-${channel}` } }),
+    "users.info": ({ user }) => ({ user: { name: `user-${user}` } }),
+    "conversations.create": ({ name, is_private }) => ({
+      channel: { id: String(kept.rooms.push({ name, isPrivate: is_private === "true", members: [] })) },
+    }),
+    "conversations.invite": ({ channel, users }) => (kept.rooms[channel - 1]?.members.push(users), {}),
+    "chat.postMessage": ({ channel, text, thread_ts: thread, blocks = "[]" }) => {
+      if (!text || text.length > 3000) return { ok: false, error: text ? "invalid_blocks" : "no_text" }
+      const buttons = JSON.parse(blocks).flatMap(({ elements = [] }: Json) => elements.map(({ value }: Json) => value))
+      return { ts: show(channel, { text, thread, buttons, pings: text.includes("<!") }) }
+    },
+    "chat.postEphemeral": ({ text }) => (kept.told.push(text), {}),
+    "chat.update": ({ ts, blocks }) => {
+      for (const each of shown) if (each.id === ts && !blocks.includes("actions")) each.buttons = []
+      return {}
+    },
+    "reactions.add": ({ timestamp, name }) => (kept.reactions.push({ message: timestamp, emoji: name }), {}),
+    "files.getUploadURLExternal": ({ filename }) => {
+      upload = { name: filename, content: "" }
+      return { upload_url: `${server.url}/upload`, file_id: "F1" }
+    },
+    "files.completeUploadExternal": ({ channel_id, thread_ts: thread }) => ({
+      files: [{ id: show(channel_id, { thread, file: upload }) }],
+    }),
+  }
+
+  const server = await serve(async (request, response) => {
+    const { pathname } = request.url
+    if (pathname === "/upload") {
+      const isForm = request.headers["content-type"]?.startsWith("multipart/")
+      upload.content = isForm ? ((await fileIn(await formOf(request)))?.content ?? "") : request.body.toString()
+      return response.end("OK")
+    }
+    const name = pathname.replace("/api/", "")
+    const wanted = name === "apps.connections.open" ? "xapp-secret" : token
+    if (request.headers.authorization !== `Bearer ${wanted}`)
+      return reply(response, { ok: false, error: "invalid_auth" })
+    if (kept.files.has(pathname)) return response.end(kept.files.get(pathname))
+    if (name === "chat.postMessage" && state.failures-- > 0) return reply(response, {}, 503)
+    const args = Object.fromEntries(new URLSearchParams(request.body.toString()))
+    return reply(response, { ok: true, ...(methods[name]?.(args) ?? { ok: false, error: "unknown_method" }) })
+  })
+
+  sockets(server, (socket) => {
+    onJson(socket, ({ envelope_id }) => unacknowledged.delete(envelope_id))
+    socket.on("ping", (data) => state.isMute || socket.pong(data))
+    if (state.isMute) return socket.terminate()
+    live = socket
+    socket.send(JSON.stringify({ type: "hello", num_connections: 1 }))
+    for (const envelope of unacknowledged.values()) socket.send(envelope)
+  })
+
+  const send = (type: string, payload: object) => {
+    const envelope_id = nextId()
+    const envelope = JSON.stringify({ envelope_id, type, payload })
+    unacknowledged.set(envelope_id, envelope)
+    if (!state.isMute) live?.send(envelope)
+  }
+  const deliver = (event: object) => send("events_api", { type: "event_callback", event })
+
+  return {
+    ...kept,
+    deliver,
+    limit: 3000,
+    settings: `url = "${server.url}/api"\ntoken = "\${BOT}"\napp_token = "xapp-secret"`,
+    say: ({ room, user, text, thread, mention = room !== undefined, file, id = `${nextId()}.1` }) => {
+      if (file) kept.files.set(`/files/${id}`, file.bytes)
+      const event = {
+        user,
+        ts: id,
+        thread_ts: thread,
+        channel: room ?? `D${user}`,
+        text: mention ? `<@${bot}> ${text}` : text,
+        files: file && [
+          {
+            name: file.name,
+            mimetype: file.type,
+            size: file.bytes.length,
+            url_private_download: `${server.url}/files/${id}`,
+          },
+        ],
+      }
+      deliver({ ...event, type: "message", subtype: file && "file_share", channel_type: room ? "channel" : "im" })
+      if (mention) deliver({ ...event, type: "app_mention" })
+      return id
+    },
+    press: ({ id, to, text }, value, user) =>
+      send("interactive", {
+        type: "block_actions",
+        user: { id: user },
+        channel: { id: to },
+        message: { ts: id, text, blocks: [{ type: "section" }, { type: "actions" }] },
+        actions: [{ type: "button", value }],
+      }),
+  }
+}
