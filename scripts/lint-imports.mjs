@@ -7,6 +7,7 @@ const core = ["tool", "tools", "catalogs", "agent", "actors"].map((name) => `src
 const pureLibraries = [
   "@sd-jwt/core",
   "csv-parse",
+  "encoding-sniffer",
   "htmlparser2",
   "image-meta",
   "jose",

@@ -48,6 +48,8 @@ import { Exec } from "../services/Exec.ts"
 import { Files } from "../services/Files.ts"
 import { Grants } from "../services/Grants.ts"
 import { Git } from "../services/Git.ts"
+import { GitHistory } from "../services/GitHistory.ts"
+import { Hcl } from "../services/Hcl.ts"
 import { HomeData } from "../services/HomeData.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
@@ -163,6 +165,8 @@ const engines = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
+    addLazily(Hcl, () => import("../layers/terraform/Hcl.ts")),
+    addLazily(GitHistory, () => import("../layers/git/GitHistory.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),

@@ -16,6 +16,8 @@ export {
 } from "../layers/testing/Http.ts"
 export { mockGrants } from "../layers/testing/Grants.ts"
 export { mockGit } from "../layers/testing/Git.ts"
+export { mockGitHistory } from "../layers/testing/GitHistory.ts"
+export { mockHcl } from "../layers/testing/Hcl.ts"
 export { mockInstalled } from "../layers/testing/Installed.ts"
 export { mockJobs } from "../layers/testing/Jobs.ts"
 export { mockJournal } from "../layers/testing/Journal.ts"

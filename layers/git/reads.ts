@@ -8,8 +8,11 @@ import { parseStatus } from "./status.ts"
 
 /** A submodule's commit is compared, but its files and its own config are never looked at. */
 const gitlinksOnly = "--ignore-submodules=dirty"
-const plainDiff = "--no-ext-diff --no-textconv --no-color --submodule=short --src-prefix=a/ --dst-prefix=b/".split(" ")
-const plainLog = "--no-show-signature --no-mailmap --no-notes --no-patch --no-color --encoding=UTF-8 -z".split(" ")
+export const plainDiff =
+  "--no-ext-diff --no-textconv --no-color --submodule=short --src-prefix=a/ --dst-prefix=b/".split(" ")
+export const plainLog = "--no-show-signature --no-mailmap --no-notes --no-patch --no-color --encoding=UTF-8 -z".split(
+  " ",
+)
 
 const records = (text: string, end: string) => text.split(end).slice(0, -1)
 
