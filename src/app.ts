@@ -50,6 +50,8 @@ import { Grants } from "../services/Grants.ts"
 import { Git } from "../services/Git.ts"
 import { GitHistory } from "../services/GitHistory.ts"
 import { Hcl } from "../services/Hcl.ts"
+import { Desktop } from "../services/Desktop.ts"
+import { Browser } from "../services/Browser.ts"
 import { HomeData } from "../services/HomeData.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
@@ -165,6 +167,8 @@ const engines = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
+    addLazily(Browser, () => import("../layers/browser/Browser.ts")),
+    addLazily(Desktop, () => import("../layers/desktop/Desktop.ts")),
     addLazily(Hcl, () => import("../layers/terraform/Hcl.ts")),
     addLazily(GitHistory, () => import("../layers/git/GitHistory.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
