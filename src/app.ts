@@ -167,10 +167,6 @@ const engines = (settings: Settings) =>
     addLazily(Git, () => import("../layers/git/Git.ts")),
     addLazily(Http, () => import("../layers/web/Http.ts")),
     addLazily(Pages, () => import("../layers/web/Pages.ts")),
-    addLazily(Browser, () => import("../layers/browser/Browser.ts")),
-    addLazily(Desktop, () => import("../layers/desktop/Desktop.ts")),
-    addLazily(Hcl, () => import("../layers/terraform/Hcl.ts")),
-    addLazily(GitHistory, () => import("../layers/git/GitHistory.ts")),
     addLazily(MemoryPlane, () => import("../layers/memory/MemoryPlane.ts")),
     addLazily(Memory, () => import("../layers/memory/Memory.ts")),
     addLazily(Knowledge, () => import("../layers/knowledge/Knowledge.ts")),
@@ -178,9 +174,18 @@ const engines = (settings: Settings) =>
     addLazily(SopWorkshop, () => import("./actors/sop/SopWorkshop.ts")),
   )
 
+/** The services of the tools that are off by default, or seldom used. */
+const extras = (settings: Settings) =>
+  engines(settings).pipe(
+    addLazily(Browser, () => import("../layers/browser/Browser.ts")),
+    addLazily(Desktop, () => import("../layers/desktop/Desktop.ts")),
+    addLazily(Hcl, () => import("../layers/terraform/Hcl.ts")),
+    addLazily(GitHistory, () => import("../layers/git/GitHistory.ts")),
+  )
+
 /** Every service that tools can need. */
 const services = (settings: Settings) =>
-  engines(settings).pipe(
+  extras(settings).pipe(
     addLazily(Mcp, () => import("../layers/mcp/Mcp.ts")),
     addLazily(Skills, () => import("../layers/skills/Skills.ts")),
     addLazily(Plugins, () => import("./plugins.ts")),
