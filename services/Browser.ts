@@ -29,7 +29,10 @@ export class Browser extends Context.Tag("chela/Browser")<
     /** Gives what was read, if anything, and what the guard refused meanwhile. */
     readonly perform: (
       command: PageCommand,
-    ) => Effect.Effect<{ readonly text: string | undefined; readonly refused: ReadonlyArray<string> }, BrowserError | HttpError>
+    ) => Effect.Effect<
+      { readonly text: string | undefined; readonly refused: ReadonlyArray<string> },
+      BrowserError | HttpError
+    >
     /** A PNG. */
     readonly screenshot: (fullPage: boolean) => Effect.Effect<Uint8Array, BrowserError>
     readonly close: () => Effect.Effect<void>

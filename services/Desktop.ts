@@ -36,7 +36,11 @@ type Result<A> = Effect.Effect<A, DesktopError>
 export interface ComputerUseHost {
   readonly id: string
   readonly capabilities: ComputerUseCapabilities
-  readonly getDisplayGeometry: () => Result<{ readonly width: number; readonly height: number; readonly scaleFactor: number }>
+  readonly getDisplayGeometry: () => Result<{
+    readonly width: number
+    readonly height: number
+    readonly scaleFactor: number
+  }>
   /** A PNG. With a region, the person picks what is in it. */
   readonly screenshot: (region?: "selection" | "window") => Result<Uint8Array>
   readonly cursorPosition: () => Result<Point>

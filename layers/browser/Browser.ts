@@ -46,7 +46,8 @@ const launch = async ({ generation }: Caller) => {
 const attempt = <A>(work: () => Promise<A>, refused: Iterable<string> = []) =>
   Effect.tryPromise({
     try: work,
-    catch: (cause) => new BrowserError({ message: [...refused, stripVTControlCharacters(String(cause)).slice(0, 1500)].join("\n") }),
+    catch: (cause) =>
+      new BrowserError({ message: [...refused, stripVTControlCharacters(String(cause)).slice(0, 1500)].join("\n") }),
   })
 
 const make = Effect.gen(function* () {
@@ -60,7 +61,10 @@ const make = Effect.gen(function* () {
     const { generation } = yield* currentCaller
     const addresses = yield* http.vet(url, { domains: browserConfig.of(generation) })
     if (proxyFor(new URL(url), "tool.browser", generation) === undefined) return addresses
-    return yield* new HttpError({ reason: "refused", message: "The browser cannot use the proxy that [proxy] requires." })
+    return yield* new HttpError({
+      reason: "refused",
+      message: "The browser cannot use the proxy that [proxy] requires.",
+    })
   })
 
   const begin = async (caller: Caller): Promise<Visit> => {
@@ -71,8 +75,13 @@ const make = Effect.gen(function* () {
         if (state.refused.size < maxRefusals) state.refused.add(message)
         return []
       })
-    const proxy = await startGuardProxy((url) => Effect.runPromise(withCaller(Effect.catchAll(vet(url), note), state.caller)))
-    const context = await chromium.newContext({ proxy: { server: proxy.url, bypass: "<-loopback>" }, acceptDownloads: false })
+    const proxy = await startGuardProxy((url) =>
+      Effect.runPromise(withCaller(Effect.catchAll(vet(url), note), state.caller)),
+    )
+    const context = await chromium.newContext({
+      proxy: { server: proxy.url, bypass: "<-loopback>" },
+      acceptDownloads: false,
+    })
     return { context: context.on("close", proxy.close), state }
   }
 
@@ -83,17 +92,21 @@ const make = Effect.gen(function* () {
       return Effect.ignore(attempt(async () => visit?.context.close()))
     })
 
-  const visitOf = Effect.fnUntraced(function* (mayBegin: boolean) {
-    const caller = yield* currentCaller
-    const known = [visits.get(caller.log.id)].find((visit) => visit?.context.browser()?.isConnected())
-    if (!known && !mayBegin) return yield* new BrowserError({ message: "No page is open. Open one first." })
-    const visit = known ?? (yield* attempt(() => begin(caller)))
-    visit.state.caller = caller
-    visits.delete(caller.log.id)
-    visits.set(caller.log.id, visit)
-    yield* Effect.forEach([...visits.keys()].slice(0, -maxVisits), end)
-    return visit
-  }, starting.withPermits(1), Effect.uninterruptible)
+  const visitOf = Effect.fnUntraced(
+    function* (mayBegin: boolean) {
+      const caller = yield* currentCaller
+      const known = [visits.get(caller.log.id)].find((visit) => visit?.context.browser()?.isConnected())
+      if (!known && !mayBegin) return yield* new BrowserError({ message: "No page is open. Open one first." })
+      const visit = known ?? (yield* attempt(() => begin(caller)))
+      visit.state.caller = caller
+      visits.delete(caller.log.id)
+      visits.set(caller.log.id, visit)
+      yield* Effect.forEach([...visits.keys()].slice(0, -maxVisits), end)
+      return visit
+    },
+    starting.withPermits(1),
+    Effect.uninterruptible,
+  )
 
   /** The newest page is the one in front, as after a link that opens a tab. */
   const onPage = <A>({ context, state }: Visit, work: (page: Page) => Promise<A>) =>
@@ -112,7 +125,8 @@ const make = Effect.gen(function* () {
         Effect.ensuring(Effect.sync(() => refused.clear())),
       )
     }),
-    screenshot: (fullPage) => Effect.flatMap(visitOf(false), (visit) => onPage(visit, (page) => page.screenshot({ fullPage }))),
+    screenshot: (fullPage) =>
+      Effect.flatMap(visitOf(false), (visit) => onPage(visit, (page) => page.screenshot({ fullPage }))),
     close: () => Effect.flatMap(currentCaller, ({ log }) => end(log.id)),
   })
 })

@@ -5,7 +5,9 @@ const locate = (page: Page, target: Target) => {
   if (typeof target === "string") return page.locator(target.replace(/^@((f\d+)?e\d+)$/, "aria-ref=$1"))
   const { by, value } = target
   if (by === "role") return page.locator(`role=${value}`)
-  return page[({ text: "getByText", label: "getByLabel", placeholder: "getByPlaceholder", testid: "getByTestId" } as const)[by]](value)
+  return page[
+    ({ text: "getByText", label: "getByLabel", placeholder: "getByPlaceholder", testid: "getByTestId" } as const)[by]
+  ](value)
 }
 
 const snapshot = async (page: Page, depth?: number) =>

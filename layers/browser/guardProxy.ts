@@ -30,8 +30,15 @@ export const startGuardProxy = async (vet: Vet) => {
       if (!socket) return response.destroy()
       const { "proxy-connection": _, ...sent } = headers
       const path = url.replace(/^http:\/\/[^/]*/, "")
-      const outgoing = request({ method, path, headers: { ...sent, connection: "close" }, createConnection: () => socket })
-      outgoing.on("response", (reply) => pipeline(reply, response.writeHead(Math.max(reply.statusCode ?? 0, 200), reply.rawHeaders), ignore))
+      const outgoing = request({
+        method,
+        path,
+        headers: { ...sent, connection: "close" },
+        createConnection: () => socket,
+      })
+      outgoing.on("response", (reply) =>
+        pipeline(reply, response.writeHead(Math.max(reply.statusCode ?? 0, 200), reply.rawHeaders), ignore),
+      )
       response.on("close", () => outgoing.destroy())
       return incoming.pipe(outgoing.on("error", () => response.destroy()))
     })

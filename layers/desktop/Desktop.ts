@@ -8,7 +8,8 @@ import { linuxHost } from "./linux.ts"
 import { macHost } from "./macos.ts"
 import { programsIn } from "./programs.ts"
 
-const session = "DISPLAY WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP XDG_DATA_DIRS DBUS_SESSION_BUS_ADDRESS BROWSER"
+const session =
+  "DISPLAY WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR XDG_CURRENT_DESKTOP XDG_DATA_DIRS DBUS_SESSION_BUS_ADDRESS BROWSER"
 const startMs = 2000
 
 const environment = () => ({ ...inherited(false), ...passedThrough(session.split(" ")) })
@@ -36,4 +37,7 @@ const open = (url: URL) =>
       .unref()
   }).pipe(Effect.raceFirst(Effect.sleep(startMs)))
 
-export const layer = Layer.succeed(Desktop, { host: () => localHost, open: (url) => Effect.zipRight(localHost, open(url)) })
+export const layer = Layer.succeed(Desktop, {
+  host: () => localHost,
+  open: (url) => Effect.zipRight(localHost, open(url)),
+})

@@ -17,7 +17,8 @@ const keysyms = new Map(
 
 /** A capital letter would add shift, which `ctrl+C` does not mean. */
 const keysymOf = (key: string) =>
-  keysyms.get(key.toLowerCase()) ?? (/^f\d+$/.test(key) ? key.toUpperCase() : key.length === 1 ? key.toLowerCase() : key)
+  keysyms.get(key.toLowerCase()) ??
+  (/^f\d+$/.test(key) ? key.toUpperCase() : key.length === 1 ? key.toLowerCase() : key)
 
 const moveTo = ({ x, y }: Point) => ["mousemove", String(x), String(y)]
 
@@ -28,9 +29,24 @@ const commandFor = (action: InputAction): ReadonlyArray<string> => {
     case "mouse_click":
       return [...moveTo(action.at), "click", buttons[action.button]]
     case "mouse_drag":
-      return [...moveTo(action.from), "mousedown", buttons[action.button], ...moveTo(action.to), "mouseup", buttons[action.button]]
+      return [
+        ...moveTo(action.from),
+        "mousedown",
+        buttons[action.button],
+        ...moveTo(action.to),
+        "mouseup",
+        buttons[action.button],
+      ]
     case "scroll":
-      return [...moveTo(action.at), "click", "--repeat", String(action.amount), "--delay", "10", wheel[action.direction]]
+      return [
+        ...moveTo(action.at),
+        "click",
+        "--repeat",
+        String(action.amount),
+        "--delay",
+        "10",
+        wheel[action.direction],
+      ]
     case "type_text":
       return ["type", "--file", "-"]
     case "key":
@@ -45,13 +61,22 @@ export const linuxHost = (displayServer: "x11" | "wayland", { has, run, picture 
   const pair = (command: string) => Effect.map(run(["xdotool", command]), numbersIn)
   return {
     id: displayServer,
-    capabilities: Object.freeze({ displayServer, screenshot: camera !== undefined, mouse: drives, keyboard: drives, cursorPosition: drives }),
-    getDisplayGeometry: () => Effect.map(pair("getdisplaygeometry"), ([width = 0, height = 0]) => ({ width, height, scaleFactor: 1 })),
+    capabilities: Object.freeze({
+      displayServer,
+      screenshot: camera !== undefined,
+      mouse: drives,
+      keyboard: drives,
+      cursorPosition: drives,
+    }),
+    getDisplayGeometry: () =>
+      Effect.map(pair("getdisplaygeometry"), ([width = 0, height = 0]) => ({ width, height, scaleFactor: 1 })),
     cursorPosition: () => Effect.map(pair("getmouselocation"), ([x = 0, y = 0]) => ({ x, y })),
     screenshot: (region) => {
       if (region) return new DesktopError({ message: "A region can be chosen only on macOS." })
       const names = cameras[displayServer].map(([name]) => name).join(", ")
-      return camera ? picture((path) => [[...camera, path]]) : new DesktopError({ message: `Install one of: ${names}.` })
+      return camera
+        ? picture((path) => [[...camera, path]])
+        : new DesktopError({ message: `Install one of: ${names}.` })
     },
     execute: (action) =>
       // xdotool reports an unknown key, and still exits with 0.

@@ -3,20 +3,37 @@ import { type ComputerUseHost, DesktopError, type InputAction, type Point } from
 import { type Argv, numbersIn, type Programs } from "./programs.ts"
 
 const script = (source: string): Argv => ["osascript", "-l", "JavaScript", "-e", `ObjC.import("Cocoa"); ${source}`]
-const screenSize = script("s = $.NSScreen.mainScreen; [s.frame.size.width, s.frame.size.height, s.backingScaleFactor].join(' ')")
+const screenSize = script(
+  "s = $.NSScreen.mainScreen; [s.frame.size.width, s.frame.size.height, s.backingScaleFactor].join(' ')",
+)
 const wheel = { up: [1, 0], down: [-1, 0], left: [0, 1], right: [0, -1] }
 const regions = { selection: ["-s"], window: ["-w"], screen: ["-m"] }
 const keyNames = new Map(
   Object.entries({
-    control: "ctrl", option: "alt", command: "cmd", super: "cmd", enter: "return", escape: "esc", backspace: "delete", delete: "fwd-delete",
-    up: "arrow-up", down: "arrow-down", left: "arrow-left", right: "arrow-right", pageup: "page-up", pagedown: "page-down",
+    control: "ctrl",
+    option: "alt",
+    command: "cmd",
+    super: "cmd",
+    enter: "return",
+    escape: "esc",
+    backspace: "delete",
+    delete: "fwd-delete",
+    up: "arrow-up",
+    down: "arrow-down",
+    left: "arrow-left",
+    right: "arrow-right",
+    pageup: "page-up",
+    pagedown: "page-down",
   }),
 )
 
 const at = (command: string, { x, y }: Point) => `${command}:${x},${y}`
 
 const pressing = (keys: string) => {
-  const held = keys.toLowerCase().split("+").map((key) => keyNames.get(key) ?? key)
+  const held = keys
+    .toLowerCase()
+    .split("+")
+    .map((key) => keyNames.get(key) ?? key)
   const key = held.pop() ?? ""
   const press = key.length === 1 ? `t:${key}` : `kp:${key}`
   return held.length > 0 ? [`kd:${held.join()}`, press, `ku:${held.join()}`] : [press]
@@ -48,7 +65,13 @@ export const macHost = ({ has, run, picture }: Programs): ComputerUseHost => {
   })
   return {
     id: "darwin",
-    capabilities: Object.freeze({ displayServer: "darwin", screenshot: true, mouse: drives, keyboard: drives, cursorPosition: drives }),
+    capabilities: Object.freeze({
+      displayServer: "darwin",
+      screenshot: true,
+      mouse: drives,
+      keyboard: drives,
+      cursorPosition: drives,
+    }),
     getDisplayGeometry: () => geometry,
     cursorPosition: () => Effect.map(Effect.map(run(["cliclick", "p"]), numbersIn), ([x = 0, y = 0]) => ({ x, y })),
     screenshot: (region) =>
@@ -60,7 +83,8 @@ export const macHost = ({ has, run, picture }: Programs): ComputerUseHost => {
         }),
       ),
     execute: Effect.fnUntraced(function* (action) {
-      const commands = commandsFor(action) ?? (yield* new DesktopError({ message: "That button cannot do this on macOS." }))
+      const commands =
+        commandsFor(action) ?? (yield* new DesktopError({ message: "That button cannot do this on macOS." }))
       yield* run(["cliclick", ...commands])
       if (action.type !== "scroll") return
       const lines = wheel[action.direction].map((sign) => sign * action.amount).join()

@@ -23,7 +23,9 @@ export const programsIn = (env: NodeJS.ProcessEnv): Programs => {
       const path = findProgram(name, env["PATH"])
       if (path === undefined) return resume(new DesktopError({ message: `${name} is not installed.` }))
       const child = execFile(path, args, { env, signal }, (error, stdout, stderr) =>
-        resume(error ? new DesktopError({ message: `${name} failed. ${stderr}`.trim() }) : Effect.succeed(stdout + stderr)),
+        resume(
+          error ? new DesktopError({ message: `${name} failed. ${stderr}`.trim() }) : Effect.succeed(stdout + stderr),
+        ),
       )
       return void child.stdin?.on("error", () => {}).end(stdin)
     })

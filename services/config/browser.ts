@@ -22,7 +22,11 @@ export const browserDelegateConfig = section("browser_delegate", () =>
   Schema.Struct({
     enabled: offering("`browser_delegate`"),
     command: setting(Names, [], "An agent that has a browser and reads its task from stdin, with its arguments."),
-    env_passthrough: setting(Names, [], "Environment variables or stored secrets that it may see, such as its API key."),
+    env_passthrough: setting(
+      Names,
+      [],
+      "Environment variables or stored secrets that it may see, such as its API key.",
+    ),
     ...domainSettings(),
     timeout_secs: setting(Count, 300, "Deadline of one task."),
   }),

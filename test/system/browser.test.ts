@@ -17,10 +17,17 @@ const http = LiveHttp.layerWith(async (host) => (host === "site.test" ? ["127.0.
 const runtime = ManagedRuntime.make(Layer.provide(LiveBrowser.layer, http))
 afterAll(() => runtime.dispose())
 
-const driver = (port: number, session: string) => (input: object, timeout_secs = 15) => {
-  const config = { network: { allow_private_hosts: [`site.test:${port}`] }, browser: { chromium_sandbox: false, timeout_secs } }
-  return runtime.runPromise(Effect.provide(runTool(browser, input, { config, session }), mockApprovals(["once"]).layer))
-}
+const driver =
+  (port: number, session: string) =>
+  (input: object, timeout_secs = 15) => {
+    const config = {
+      network: { allow_private_hosts: [`site.test:${port}`] },
+      browser: { chromium_sandbox: false, timeout_secs },
+    }
+    return runtime.runPromise(
+      Effect.provide(runTool(browser, input, { config, session }), mockApprovals(["once"]).layer),
+    )
+  }
 
 const page = `<title>Shop</title><body style="height:3000px"><label>Name <input></label><button>Buy</button>
 <select><option>S<option>L</select><p id=log></p><script>
@@ -60,7 +67,8 @@ it("does every action on a real page, and fails each where there is none", async
   for (const [input, says, logs] of steps) {
     const { error, output } = await call(input)
     expect(error ?? output).toContain(says)
-    if (logs) await expect.poll(async () => (await call({ action: "get_text", selector: "#log" })).output).toContain(logs)
+    if (logs)
+      await expect.poll(async () => (await call({ action: "get_text", selector: "#log" })).output).toContain(logs)
     expect((await elsewhere(input)).error).toContain("No page is open")
   }
   expect((await call({ action: "click", selector: "#absent" }, 1)).error).toContain("Timeout")
@@ -77,7 +85,9 @@ it("holds images, scripts, sockets, workers and redirects to the guard", async (
       settled(new Worker(URL.createObjectURL(new Blob([source]))))]).then(() => document.body.append("Tried"))</script>`
   const { port } = await vendor({ "GET /": html(probes), "GET /away": new Reply(302, "", { location: closed.url }) })
   const call = driver(port, "c")
-  expect((await call({ action: "open", url: `http://site.test:${port}/` })).output).toContain(`${closed.port} is a private`)
+  expect((await call({ action: "open", url: `http://site.test:${port}/` })).output).toContain(
+    `${closed.port} is a private`,
+  )
   expect((await call({ action: "wait", selector: "text=Tried" })).success).toBe(true)
   expect((await call({ action: "open", url: `http://site.test:${port}/away` })).error).toContain("is a private")
   expect((await call({ action: "open", url: "file:///nothing" })).error).toContain("not a full http")

@@ -40,5 +40,7 @@ it("drives a real window on Xvfb", async () => {
   expect((await call({ type: "screenshot" })).data).toMatchObject({ format: "png", width: 640, height: 480 })
   expect((await call({ type: "mouse_click", at: { x: 640, y: 0 } })).error).toBe("The screen is 640x480.")
   expect((await call({ type: "key", keys: "nokey" })).error).toContain("No such key")
-  expect((await cli({ env: { DISPLAY } }).call("screenshot", {}, "--yes")).output).toContain("screenshot.png (png, 640x480")
+  expect((await cli({ env: { DISPLAY } }).call("screenshot", {}, "--yes")).output).toContain(
+    "screenshot.png (png, 640x480",
+  )
 }, 60_000)

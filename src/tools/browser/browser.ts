@@ -28,17 +28,26 @@ const on = <Input, Encoded>(
   toCommand: (input: Input) => PageCommand,
 ) =>
   action(input, {
-    asks: (given) => (operates.test(toCommand(given).do) ? `Operate the web page: ${JSON.stringify(toCommand(given))}` : undefined),
+    asks: (given) =>
+      operates.test(toCommand(given).do) ? `Operate the web page: ${JSON.stringify(toCommand(given))}` : undefined,
     run: (given, browser: Engine) => perform(browser, toCommand(given)),
   })
 
-const onElement = (does: "click" | "hover" | "text" | "visible") => on(Struct({ selector }), (input) => ({ do: does, target: input.selector }))
-const press = on(Struct({ key: described(Text, "Such as Enter or Control+A") }), ({ key }) => ({ do: "press", text: key }))
+const onElement = (does: "click" | "hover" | "text" | "visible") =>
+  on(Struct({ selector }), (input) => ({ do: does, target: input.selector }))
+const press = on(Struct({ key: described(Text, "Such as Enter or Control+A") }), ({ key }) => ({
+  do: "press",
+  text: key,
+}))
 
 const screenshot = action(Struct({ full_page: optional(Schema.Boolean) }), {
   run: Effect.fnUntraced(function* ({ full_page = false }, browser: Engine) {
     const { summary, ...image } = yield* inspectImage(yield* browser.screenshot(full_page), "The screenshot")
-    return { ...image, output: summary, error: image.content ? undefined : "It is too large to show. Leave out full_page." }
+    return {
+      ...image,
+      output: summary,
+      error: image.content ? undefined : "It is too large to show. Leave out full_page.",
+    }
   }),
 })
 
@@ -51,7 +60,8 @@ const Find = Struct({
 
 export default Tool.make({
   name: "browser",
-  description: "Drive a headless browser: open a page, read its accessibility snapshot, click, type and take screenshots.",
+  description:
+    "Drive a headless browser: open a page, read its accessibility snapshot, click, type and take screenshots.",
   ...actions<Engine>({
     open: on(Struct({ url: Text }), ({ url }) => ({ do: "open", url })),
     snapshot: on(Struct({ depth: optional(Whole(1)) }), ({ depth }) => ({ do: "snapshot", depth })),
@@ -62,18 +72,30 @@ export default Tool.make({
     click: onElement("click"),
     hover: onElement("hover"),
     fill: on(Struct({ selector, value: Word }), (input) => ({ do: "fill", target: input.selector, text: input.value })),
-    select: on(Struct({ selector, value: Word }), (input) => ({ do: "select", target: input.selector, text: input.value })),
+    select: on(Struct({ selector, value: Word }), (input) => ({
+      do: "select",
+      target: input.selector,
+      text: input.value,
+    })),
     type: on(Struct({ selector, text: Word }), ({ selector: target, text }) => ({ do: "type", target, text })),
-    find: on(Find, ({ find_action: does, fill_value: text = "", ...target }) => (does === "fill" ? { do: does, target, text } : { do: does, target })),
+    find: on(Find, ({ find_action: does, fill_value: text = "", ...target }) =>
+      does === "fill" ? { do: does, target, text } : { do: does, target },
+    ),
     press,
     key_press: press,
     key_type: on(Struct({ text: Word }), ({ text }) => ({ do: "keys", text })),
-    scroll: on(Struct({ direction: Literal("up", "down", "left", "right"), pixels: optional(Whole(1)) }), ({ direction, pixels = 600 }) => ({
-      do: "scroll",
-      to: { x: directions[direction][0] * pixels, y: directions[direction][1] * pixels },
-    })),
+    scroll: on(
+      Struct({ direction: Literal("up", "down", "left", "right"), pixels: optional(Whole(1)) }),
+      ({ direction, pixels = 600 }) => ({
+        do: "scroll",
+        to: { x: directions[direction][0] * pixels, y: directions[direction][1] * pixels },
+      }),
+    ),
     mouse_move: on(Struct(point), (to) => ({ do: "move", to })),
-    mouse_click: on(Struct({ ...point, button: optional(Literal("left", "right", "middle")) }), ({ button, ...to }) => ({ do: "clickAt", to, button })),
+    mouse_click: on(
+      Struct({ ...point, button: optional(Literal("left", "right", "middle")) }),
+      ({ button, ...to }) => ({ do: "clickAt", to, button }),
+    ),
     mouse_drag: on(Struct({ from_x: Pixel, from_y: Pixel, to_x: Pixel, to_y: Pixel }), (drag) => ({
       do: "drag",
       from: { x: drag.from_x, y: drag.from_y },

@@ -10,7 +10,11 @@ import { processResult } from "../../tool/processResult.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { ownDeadlineMs, reveal, settingsOf } from "../kit/settings.ts"
 
-const formats = { text: "Answer in plain text.", json: "Answer with JSON alone.", summary: "Answer with a short summary." }
+const formats = {
+  text: "Answer in plain text.",
+  json: "Answer with JSON alone.",
+  summary: "Answer with a short summary.",
+}
 
 export default Tool.make({
   name: "browser_delegate",
@@ -31,7 +35,9 @@ export default Tool.make({
       for (const link of [...(url ? [url] : []), ...(task.match(/https?:\/\/[^\s"'<>]*[\w/]/g) ?? [])]) {
         yield* (yield* Http).vet(link, { domains: config })
       }
-      const env = yield* Effect.all(Object.fromEntries(config.env_passthrough.map((name) => [name, reveal(`\${${name}}`)])))
+      const env = yield* Effect.all(
+        Object.fromEntries(config.env_passthrough.map((name) => [name, reveal(`\${${name}}`)])),
+      )
       const stdin = [url && `Start at ${url}`, task, formats[extract_format]].filter(Boolean).join("\n\n")
       const timeoutMs = config.timeout_secs * 1000
       return processResult(yield* (yield* Exec).run({ argv: [program, ...args], stdin, env, timeoutMs }))

@@ -12,13 +12,25 @@ import { settingsOf } from "../kit/settings.ts"
 /** Each lays out what it is given, and fetches nothing itself, which would go round the guard. */
 const renderers: Readonly<Record<"w3m" | "lynx", Program["argv"]>> = {
   w3m: ["w3m", "-dump", "-T", "text/html", "-I", "UTF-8", "-O", "UTF-8", "-cols", "120"],
-  lynx: ["lynx", "-dump", "-stdin", "-localhost", "-nolist", "-assume_charset=utf-8", "-display_charset=utf-8", "-width=120"],
+  lynx: [
+    "lynx",
+    "-dump",
+    "-stdin",
+    "-localhost",
+    "-nolist",
+    "-assume_charset=utf-8",
+    "-display_charset=utf-8",
+    "-width=120",
+  ],
 }
 
 export default Tool.make({
   name: "text_browser",
   description: "Lay out a web page as a terminal browser shows it, with its tables aligned.",
-  input: Schema.Struct({ url: Text, browser: Schema.optional(described(Schema.Literal("w3m", "lynx"), "Default: w3m")) }),
+  input: Schema.Struct({
+    url: Text,
+    browser: Schema.optional(described(Schema.Literal("w3m", "lynx"), "Default: w3m")),
+  }),
   needs: [AgentConfig, Exec, Http],
   gates: [{ key: "text_browser.enabled" }],
   prerequisites: [{ programs: ["w3m", "lynx"], install: "apt install w3m" }],

@@ -90,7 +90,11 @@ const fromYaml = (file: string, text: string): ReadonlyArray<Resource> => {
   })
 }
 
-export const resourcesIn = (hcl: Hcl["Type"], file: string, text: string): Effect.Effect<ReadonlyArray<Resource>, { readonly message: string }> =>
+export const resourcesIn = (
+  hcl: Hcl["Type"],
+  file: string,
+  text: string,
+): Effect.Effect<ReadonlyArray<Resource>, { readonly message: string }> =>
   file.endsWith(".tf") || /^resource\s+"/m.test(text)
     ? Effect.map(hcl.parse(file, text), (parsed) => fromTerraform(file, text, parsed))
     : Effect.try({

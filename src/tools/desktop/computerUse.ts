@@ -22,7 +22,8 @@ const perform = Effect.fnUntraced(function* (host: ComputerUseHost, input: Input
   if (points.length > 0) {
     // A display would move the point to its edge, and click on something else.
     const { width, height } = yield* host.getDisplayGeometry()
-    if (points.some(({ x, y }) => x >= width || y >= height)) return yield* Tool.fail(`The screen is ${width}x${height}.`)
+    if (points.some(({ x, y }) => x >= width || y >= height))
+      return yield* Tool.fail(`The screen is ${width}x${height}.`)
   }
   return yield* Effect.as(host.execute(input), "Done.")
 })
@@ -46,18 +47,40 @@ export const computerUse = {
         run: Effect.fnUntraced(function* (_, host: ComputerUseHost) {
           yield* requiring(host, "screenshot")
           const { summary, ...image } = yield* inspectImage(yield* host.screenshot(), "The screenshot")
-          return { ...image, output: summary, error: image.content ? undefined : "The screenshot is too large to show." }
+          return {
+            ...image,
+            output: summary,
+            error: image.content ? undefined : "The screenshot is too large to show.",
+          }
         }),
       }),
       cursor_position: action(Nothing, {
-        run: (_, host) => Effect.flatMap(requiring(host, "cursorPosition"), () => Effect.map(host.cursorPosition(), asData)),
+        run: (_, host) =>
+          Effect.flatMap(requiring(host, "cursorPosition"), () => Effect.map(host.cursorPosition(), asData)),
       }),
       mouse_move: driving(Struct({ to: Point }), (input) => ({ type: "mouse_move", ...input })),
-      mouse_click: driving(Struct({ at: Point, button }), (input) => ({ type: "mouse_click", button: "left", ...input })),
-      mouse_drag: driving(Struct({ from: Point, to: Point, button }), (input) => ({ type: "mouse_drag", button: "left", ...input })),
-      scroll: driving(Struct({ at: Point, direction: Literal("up", "down", "left", "right"), amount: Whole(1, 100) }), (input) => ({ type: "scroll", ...input })),
-      type_text: driving(Struct({ text: Schema.NonEmptyString.pipe(Schema.maxLength(5000)) }), (input) => ({ type: "type_text", ...input })),
-      key: driving(Struct({ keys: described(Keys, "Such as enter or ctrl+s") }), (input) => ({ type: "key", ...input })),
+      mouse_click: driving(Struct({ at: Point, button }), (input) => ({
+        type: "mouse_click",
+        button: "left",
+        ...input,
+      })),
+      mouse_drag: driving(Struct({ from: Point, to: Point, button }), (input) => ({
+        type: "mouse_drag",
+        button: "left",
+        ...input,
+      })),
+      scroll: driving(
+        Struct({ at: Point, direction: Literal("up", "down", "left", "right"), amount: Whole(1, 100) }),
+        (input) => ({ type: "scroll", ...input }),
+      ),
+      type_text: driving(Struct({ text: Schema.NonEmptyString.pipe(Schema.maxLength(5000)) }), (input) => ({
+        type: "type_text",
+        ...input,
+      })),
+      key: driving(Struct({ keys: described(Keys, "Such as enter or ctrl+s") }), (input) => ({
+        type: "key",
+        ...input,
+      })),
     },
     "type",
   ),
@@ -67,7 +90,9 @@ export const computerUse = {
 
 /** `computer_use` over any host. Its capabilities are read once, and the description tells the model of them. */
 export const createComputerUseTool = (given: ComputerUseHost) => {
-  const host: ComputerUseHost = Object.create(given, { capabilities: { value: Object.freeze({ ...given.capabilities }) } })
+  const host: ComputerUseHost = Object.create(given, {
+    capabilities: { value: Object.freeze({ ...given.capabilities }) },
+  })
   const offered = capabilityNames.filter((name) => host.capabilities[name]).join(", ") || "nothing"
   return Tool.make({
     ...computerUse,
