@@ -58,9 +58,9 @@ export const revealed = <S extends SettingsOf>(
       onSuccess: Redacted.value,
       onFailure: ({ message }) => unconfigured(message),
     })
-  const given = Object.entries(settings).filter(([key]) => secretKeys.includes(key))
+  const given = Object.entries<unknown>(settings).flatMap(([key, value]) => secretKeys.includes(key) && typeof value === "string" ? [[key, value] as const] : [])
   return Effect.map(
-    Effect.forEach(given, ([key, value]) => Effect.map(reveal(String(value)), (secret) => [key, secret])),
+    Effect.forEach(given, ([key, value]) => Effect.map(reveal(value), (secret) => [key, secret])),
     (entries) => ({ ...settings, ...Object.fromEntries(entries) }),
   )
 }

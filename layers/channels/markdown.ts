@@ -1,3 +1,4 @@
+import * as Either from "effect/Either"
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked"
 
 type Wrap = (inner: string) => string
@@ -34,6 +35,8 @@ const aligned = ({ header, rows }: Tokens.Table) => {
   return cells.map((row) => line(row).trimEnd()).join("\n")
 }
 
+const gapAfter = ({ raw }: Token) => raw.slice(raw.trimEnd().length)
+
 const isKnown = (token: Token): token is MarkedToken => typeof token.raw === "string"
 
 /** `within` holds the kinds of token around it: Telegram refuses a quote in a quote, and Slack bold in bold. */
@@ -43,7 +46,7 @@ const render = (tokens: ReadonlyArray<Token>, dialect: Dialect, within: Readonly
       ? render(children, dialect, within)
       : wrap(render(children, dialect, [...within, wrap]).trimEnd())
   const one = (token: MarkedToken): string => {
-    const gap = token.raw.slice(token.raw.trimEnd().length)
+    const gap = gapAfter(token)
     switch (token.type) {
       case "heading":
         return inner(token.tokens, dialect.bold) + gap
@@ -106,7 +109,14 @@ const unadorned: Dialect = {
   link: (url, label) => (url === label || url === `mailto:${label}` ? label : `${label} (${url})`),
 }
 
-const converter = (dialect: Dialect) => (markdown: string) => render(Lexer.lex(markdown), dialect).trim()
+/** Markdown that nests thousands deep overflows the stack, and is then taken as plain text. */
+const fromTokens = (markdown: string, write: (tokens: ReadonlyArray<Token>) => string) =>
+  Either.getOrElse(
+    Either.try(() => write(Lexer.lex(markdown))),
+    () => write([{ type: "text", raw: markdown, text: markdown }]),
+  )
+
+const converter = (dialect: Dialect) => (markdown: string) => fromTokens(markdown, (tokens) => render(tokens, dialect).trim())
 
 /** Escaping is also what keeps `<!everyone>` from being a mention. */
 export const toSlack = converter({
@@ -133,10 +143,10 @@ export const toTelegram = converter({
 
 /** For a platform that reads Markdown: changes some of its blocks, and leaves the rest as written. */
 const rewritten = (markdown: string, change: (token: MarkedToken) => string) =>
-  Lexer.lex(markdown).filter(isKnown).map(change).join("").trimEnd()
+  fromTokens(markdown, (tokens) => tokens.filter(isKnown).map(change).join("").trimEnd())
 
 export const toDiscord = (markdown: string): string =>
-  rewritten(markdown, (token) => (token.type === "table" ? `\`\`\`\n${aligned(token)}\n\`\`\`\n` : token.raw))
+  rewritten(markdown, (token) => (token.type === "table" ? `\`\`\`\n${aligned(token)}\n\`\`\`${gapAfter(token)}` : token.raw))
 
 const atSign = String.raw`(@|&#0*64;|&#x0*40;|&commat;)`
 const anyMention = new RegExp(`(?<![a-z\\d])${atSign}(?=\\S)`, "gi")

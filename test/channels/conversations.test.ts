@@ -1,3 +1,4 @@
+import Sqlite from "better-sqlite3"
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
@@ -185,6 +186,47 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
       { choice: "soup", count: 1 },
       { choice: "rice", count: 2 },
     ])
+  })
+
+  it("posts a poll's result when its time is up", async () => {
+    const { platform, shown, told, chela } = await team("slack", slack)
+    await chela.call("poll", { question: "Days?", options: ["Mon", "Tue"], multi_select: true, recipient: teamRoom })
+    const poll = await shown("Days")
+    for (const [choice, outcome] of [[0, "counted"], [0, "withdrawn"], [1, "counted"]] as const) {
+      platform.press(poll, poll.buttons[choice] ?? "", staff)
+      await told(outcome)
+    }
+    new Sqlite(join(chela.home, "chela.db")).exec("UPDATE channel_questions SET closes_at = at").close()
+    await shown("Mon: 0\n• Tue: 1", teamRoom)
+    platform.press(poll, poll.buttons[0] ?? "", owner)
+    await told("closed")
+  })
+
+  it("takes only real images from a guest, and no file over the limit", async () => {
+    const { platform, shown, model } = await team("slack", slack)
+    const gif = Buffer.from("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=", "base64")
+    const attach = (user: string, name: string, bytes: Buffer) => platform.say({ user, text: name, file: { name, type: "image/gif", bytes } })
+    attach(guest, "fake.gif", Buffer.from("#!/bin/sh"))
+    await shown("fake.gif was attached, but left out: only images")
+    attach(owner, "big.gif", Buffer.alloc(26 * 1024 * 1024))
+    await shown("over 25 MiB")
+    attach(guest, "dot.gif", gif)
+    await shown(/saved as .*dot.gif/)
+    expect(JSON.stringify(model.requests.at(-1)?.body)).toContain(`data:image/gif;base64,${gif.toString("base64")}`)
+  })
+
+  it("posts a scheduled run once, in its own conversation or in a room given by name", async () => {
+    const { platform, shown } = await team("slack", slack, {
+      script: (seen) => (/call cron_add/.test(seen.prompts.at(-1) ?? "") ? obedient(seen) : "Due now."),
+    })
+    const job = { schedule: { kind: "after", after_seconds: 1 }, prompt: "Remind me." }
+    platform.say({ user: owner, text: call("cron_add", { ...job, session_target: "main" }) })
+    await shown("Due now", owner)
+    platform.say({ user: owner, text: call("cron_add", { ...job, delivery: { channel: "slack", to: `#room-${teamRoom}` } }) })
+    await shown("Due now", teamRoom)
+    expect(platform.shown.filter(({ text }) => text.includes("Due now"))).toHaveLength(2)
+    platform.say({ user: staff, text: call("cron_add", { ...job, delivery: { channel: "slack", to: publicRoom } }) })
+    await shown("this audience may post to", staff)
   })
 
   it("starts a procedure once for a message that matches its trigger", async () => {

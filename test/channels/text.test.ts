@@ -43,6 +43,10 @@ describe("Markdown", () => {
     )
   })
 
+  it.each([toSlack, toTelegram, toDiscord, toMattermost])("may nest to any depth (%#)", (render) => {
+    expect(render(`${">".repeat(15_000)} deep`)).toMatch(/deep$/)
+  })
+
   const bits = [
     "\n",
     "\n\n",

@@ -29,7 +29,7 @@ it("derives the tiers from the needs", () => {
 
 describe("posting", () => {
   const chat = (answers: ReadonlyArray<string> = []) =>
-    mockChannelSource({ channels: { slack: listing }, names: { T1: "staff", P1: "lobby" }, answer: () => answers })
+    mockChannelSource({ channels: { slack: { ...listing, app_token: "a" } }, names: { T1: "staff", P1: "lobby" }, answer: () => answers })
 
   it.effect.each([
     ["personal", ["U1", "U2", "T1", "P1"]],
@@ -81,6 +81,12 @@ describe("posting", () => {
     )
     expect((await chela.call("attach_file", { path: "a.txt" })).error).toContain("BOT")
   })
+})
+
+it("has the doctor name what keeps a channel silent", async () => {
+  const { stdout } = await cli({ config: '[channels.telegram]\ntoken = "t"\noperator = "1"' }).run("doctor")
+  expect(stdout).toContain("channels.telegram.users is empty")
+  expect(stdout).toContain("channels.telegram.operator is not among its users")
 })
 
 it.effect("searches the archive within the caller's audience", () => {

@@ -45,7 +45,9 @@ const dovecot = async () => {
     service imap-login {\n chroot =\n inet_listener imap {\n port = 0\n }\n unix_listener ${root}/imap {\n }\n }\n`,
   )
   const server = spawn("/usr/sbin/dovecot", ["-F", "-c", join(root, "dovecot.conf")], { stdio: "inherit" })
-  onTestFinished(async () => void (server.kill() && (await once(server, "exit"))))
+  onTestFinished(async () => {
+if (server.kill()) await once(server, "exit")
+})
 
   const links = new Set<readonly [Socket, Socket]>()
   const relay = createServer((near) => {
@@ -57,7 +59,10 @@ const dovecot = async () => {
       .pipe(near)
   })
   await once(relay.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => void (relay.close(), links.forEach((link) => link.forEach((end) => end.destroy()))))
+  onTestFinished(() => {
+relay.close()
+for (const end of [...links].flat()) end.destroy()
+})
   const { port } = relay.address() as AddressInfo
 
   const session = async <A>(use: (client: ImapFlow) => Promise<A>) => {
@@ -85,7 +90,7 @@ const smtp = async () => {
     },
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => void server.close())
+  onTestFinished(() => server.close())
   return { sent, port: (server.server.address() as AddressInfo).port }
 }
 
@@ -160,7 +165,7 @@ it("answers vouched mail in its thread, takes approvals, outlasts a dead socket 
   await arrive("while-down", `call attach_file ${JSON.stringify({ path: saved })}`)
   await daemonOf(chela)
   await reply("Result: Sent to ada@good.test")
-  expect((await reply("n.csv\n")).attachments).toMatchObject([{ filename: "n.csv" }])
+  expect(sent.flatMap(({ attachments }) => attachments)).toMatchObject([{ filename: "n.csv" }])
   expect(sent).toHaveLength(7)
   expect(JSON.stringify(model.requests)).not.toMatch(/Forged|Unlisted|Out of office|before it was/)
 

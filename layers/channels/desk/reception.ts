@@ -40,7 +40,7 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
         Effect.andThen(resumed === undefined ? Effect.void : turns.watch(resumed), say(place, { text: reply })),
       )
     }
-    if (/^stop *(\r?\n|$)/i.test(typed)) {
+    if (/^stop *(\r?\n|$)/i.test(typed) && (yield* routes.find(session))) {
       return Effect.flatMap(turns.stop(session, person), (was) =>
         say(place, { text: was ? "Stopped." : "Nothing is running." }),
       )

@@ -36,7 +36,8 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
 
   const onAnswer = Effect.fnUntraced(function* (route: Route, answer: Answer, turnId: string) {
     const { session, principal, place, detour } = route
-    if (answer.stop === "cancelled") return
+    const endDetour = detour ? Effect.asVoid(routes.save({ ...route, detour: undefined })) : Effect.void
+    if (answer.stop === "cancelled") return yield* endDetour
     const text = withoutToolMarkup(answer.text)
     const asked = reminders.get(session) ?? 0
     if (text === "" && answer.text.trim() !== "" && asked < maxReminders) {
@@ -51,7 +52,7 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
       key: `answer ${turnId}`,
       text: text ? text + cut : "The model gave no usable answer. Please ask again.",
     })
-    if (detour) yield* routes.save({ ...route, detour: undefined })
+    yield* endDetour
   })
 
   /** Personal details stay out of rooms, and a guest is no judge of their own request. */

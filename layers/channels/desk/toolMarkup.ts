@@ -1,9 +1,9 @@
-const tags = "tool_calls?|function_calls?|tool_use|invoke|function"
+const tags = String.raw`tool_calls?(?=>)|function_calls?(?=>)|tool_use(?=>)|invoke(?= name=)|function(?==\w)`
 const openers = String.raw`<\|(?:tool_call\w*|python_tag)\|>|<｜tool▁calls?▁begin｜>|\[TOOL_CALLS\]`
 
 /** Code is matched first and kept, so that a reply may still explain such markup. */
 const codeOrCall = new RegExp(
-  `(\`\`\`[^]*?\`\`\`|\`[^\`\\n]*\`)|<(${tags})(?:[ =][^<>]*)?>[^]*?(?:</\\2>|$)|(?:${openers})[^]*$`,
+  `(\`\`\`[^]*?\`\`\`|\`[^\`\\n]*\`)|<(${tags})[^<>]*>[^]*?(?:</\\2>|$)|(?:${openers})[^]*$`,
   "g",
 )
 

@@ -5,7 +5,7 @@ import { readable } from "../../web/readable.ts"
 
 type Settings = SettingsOf<"email">
 
-export const maxMailBytes = 40 * 1024 * 1024
+const maxMailBytes = 40 * 1024 * 1024
 
 /** A password crosses no network in the clear: only a server on loopback may do without TLS. */
 export const endpointOf = (address: string, ports: { readonly secure: number; readonly plain: number }) => {

@@ -1,3 +1,4 @@
+import { channels } from "./channels.ts"
 import type { Check } from "./Check.ts"
 import { model, sandbox } from "./machine.ts"
 import { database, permissions, secrets } from "./storage.ts"
@@ -13,4 +14,5 @@ export const checks: Readonly<Record<string, Check>> = {
   tools,
   "allow lists": allowLists,
   proxy,
+  channels,
 }
