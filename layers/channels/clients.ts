@@ -58,7 +58,9 @@ export const revealed = <S extends SettingsOf>(
       onSuccess: Redacted.value,
       onFailure: ({ message }) => unconfigured(message),
     })
-  const given = Object.entries<unknown>(settings).flatMap(([key, value]) => secretKeys.includes(key) && typeof value === "string" ? [[key, value] as const] : [])
+  const given = Object.entries<unknown>(settings).flatMap(([key, value]) =>
+    secretKeys.includes(key) && typeof value === "string" ? [[key, value] as const] : [],
+  )
   return Effect.map(
     Effect.forEach(given, ([key, value]) => Effect.map(reveal(value), (secret) => [key, secret])),
     (entries) => ({ ...settings, ...Object.fromEntries(entries) }),

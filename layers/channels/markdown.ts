@@ -116,7 +116,8 @@ const fromTokens = (markdown: string, write: (tokens: ReadonlyArray<Token>) => s
     () => write([{ type: "text", raw: markdown, text: markdown }]),
   )
 
-const converter = (dialect: Dialect) => (markdown: string) => fromTokens(markdown, (tokens) => render(tokens, dialect).trim())
+const converter = (dialect: Dialect) => (markdown: string) =>
+  fromTokens(markdown, (tokens) => render(tokens, dialect).trim())
 
 /** Escaping is also what keeps `<!everyone>` from being a mention. */
 export const toSlack = converter({
@@ -146,7 +147,9 @@ const rewritten = (markdown: string, change: (token: MarkedToken) => string) =>
   fromTokens(markdown, (tokens) => tokens.filter(isKnown).map(change).join("").trimEnd())
 
 export const toDiscord = (markdown: string): string =>
-  rewritten(markdown, (token) => (token.type === "table" ? `\`\`\`\n${aligned(token)}\n\`\`\`${gapAfter(token)}` : token.raw))
+  rewritten(markdown, (token) =>
+    token.type === "table" ? `\`\`\`\n${aligned(token)}\n\`\`\`${gapAfter(token)}` : token.raw,
+  )
 
 const atSign = String.raw`(@|&#0*64;|&#x0*40;|&commat;)`
 const anyMention = new RegExp(`(?<![a-z\\d])${atSign}(?=\\S)`, "gi")

@@ -99,6 +99,13 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
     expect([platform.shown.length, model.requests.length]).toEqual([2, 5])
   })
 
+  it("posts nothing when the model has nothing to report", async () => {
+    const { platform, shown } = await team("slack", slack, { script: ["NO_REPLY", "News."] })
+    for (const text of ["one", "two"]) platform.say({ user: owner, text })
+    await shown("News.")
+    expect(platform.shown).toHaveLength(1)
+  })
+
   it("never runs again the message that a crash cut short, and runs the one behind it", async () => {
     const { platform, shown, model, restart } = await team("slack", slack, {
       script: (seen) => (seen.prompts.at(-1) === "reboot" ? { events: [], hang: true } : obedient(seen)),
@@ -192,7 +199,11 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
     const { platform, shown, told, chela } = await team("slack", slack)
     await chela.call("poll", { question: "Days?", options: ["Mon", "Tue"], multi_select: true, recipient: teamRoom })
     const poll = await shown("Days")
-    for (const [choice, outcome] of [[0, "counted"], [0, "withdrawn"], [1, "counted"]] as const) {
+    for (const [choice, outcome] of [
+      [0, "counted"],
+      [0, "withdrawn"],
+      [1, "counted"],
+    ] as const) {
       platform.press(poll, poll.buttons[choice] ?? "", staff)
       await told(outcome)
     }
@@ -205,7 +216,8 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
   it("takes only real images from a guest, and no file over the limit", async () => {
     const { platform, shown, model } = await team("slack", slack)
     const gif = Buffer.from("R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=", "base64")
-    const attach = (user: string, name: string, bytes: Buffer) => platform.say({ user, text: name, file: { name, type: "image/gif", bytes } })
+    const attach = (user: string, name: string, bytes: Buffer) =>
+      platform.say({ user, text: name, file: { name, type: "image/gif", bytes } })
     attach(guest, "fake.gif", Buffer.from("#!/bin/sh"))
     await shown("fake.gif was attached, but left out: only images")
     attach(owner, "big.gif", Buffer.alloc(26 * 1024 * 1024))
@@ -222,7 +234,10 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
     const job = { schedule: { kind: "after", after_seconds: 1 }, prompt: "Remind me." }
     platform.say({ user: owner, text: call("cron_add", { ...job, session_target: "main" }) })
     await shown("Due now", owner)
-    platform.say({ user: owner, text: call("cron_add", { ...job, delivery: { channel: "slack", to: `#room-${teamRoom}` } }) })
+    platform.say({
+      user: owner,
+      text: call("cron_add", { ...job, delivery: { channel: "slack", to: `#room-${teamRoom}` } }),
+    })
     await shown("Due now", teamRoom)
     expect(platform.shown.filter(({ text }) => text.includes("Due now"))).toHaveLength(2)
     platform.say({ user: staff, text: call("cron_add", { ...job, delivery: { channel: "slack", to: publicRoom } }) })

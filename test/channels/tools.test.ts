@@ -29,7 +29,11 @@ it("derives the tiers from the needs", () => {
 
 describe("posting", () => {
   const chat = (answers: ReadonlyArray<string> = []) =>
-    mockChannelSource({ channels: { slack: { ...listing, app_token: "a" } }, names: { T1: "staff", P1: "lobby" }, answer: () => answers })
+    mockChannelSource({
+      channels: { slack: { ...listing, app_token: "a" } },
+      names: { T1: "staff", P1: "lobby" },
+      answer: () => answers,
+    })
 
   it.effect.each([
     ["personal", ["U1", "U2", "T1", "P1"]],

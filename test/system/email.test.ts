@@ -46,8 +46,8 @@ const dovecot = async () => {
   )
   const server = spawn("/usr/sbin/dovecot", ["-F", "-c", join(root, "dovecot.conf")], { stdio: "inherit" })
   onTestFinished(async () => {
-if (server.kill()) await once(server, "exit")
-})
+    if (server.kill()) await once(server, "exit")
+  })
 
   const links = new Set<readonly [Socket, Socket]>()
   const relay = createServer((near) => {
@@ -60,9 +60,9 @@ if (server.kill()) await once(server, "exit")
   })
   await once(relay.listen(0, "127.0.0.1"), "listening")
   onTestFinished(() => {
-relay.close()
-for (const end of [...links].flat()) end.destroy()
-})
+    relay.close()
+    for (const end of [...links].flat()) end.destroy()
+  })
   const { port } = relay.address() as AddressInfo
 
   const session = async <A>(use: (client: ImapFlow) => Promise<A>) => {

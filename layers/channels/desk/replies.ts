@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Scope from "effect/Scope"
 import type { Place } from "../../../services/ChannelSource.ts"
+import { noReply } from "../../../services/Errand.ts"
 import type { ParkedCall } from "../../../services/Journal.ts"
 import { SessionEvents } from "../../../services/SessionEvents.ts"
 import { Sessions } from "../../../services/Sessions.ts"
@@ -37,7 +38,7 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
   const onAnswer = Effect.fnUntraced(function* (route: Route, answer: Answer, turnId: string) {
     const { session, principal, place, detour } = route
     const endDetour = detour ? Effect.asVoid(routes.save({ ...route, detour: undefined })) : Effect.void
-    if (answer.stop === "cancelled") return yield* endDetour
+    if (answer.stop === "cancelled" || answer.text.trim() === noReply) return yield* endDetour
     const text = withoutToolMarkup(answer.text)
     const asked = reminders.get(session) ?? 0
     if (text === "" && answer.text.trim() !== "" && asked < maxReminders) {
