@@ -1,6 +1,11 @@
 import { defineConfig } from "vitest/config"
 
-const shared = { testTimeout: 60_000, hookTimeout: 60_000, server: { deps: { external: [/\/dist\//] } } }
+const shared = {
+  unstubEnvs: true,
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+  server: { deps: { external: [/\/dist\//] } },
+}
 
 export default defineConfig({
   test: {
