@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process"
 import { chmodSync, readFileSync, rmSync } from "node:fs"
 import { build } from "rolldown"
+import { buildConsole } from "./build-console.mjs"
 import "./generate.mjs"
 
 const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"))
@@ -21,4 +22,5 @@ await build({
   external,
   output: { dir: "dist/cli", minify: { compress: true, mangle: false }, comments: false },
 })
+await buildConsole()
 chmodSync("dist/cli/chela.js", 0o755)

@@ -5,6 +5,7 @@ import { type ChannelAddress, type DeliveryError, describeDestination } from "./
 import type { Errand, ErrandRun } from "./Errand.ts"
 import type { Audience } from "./Principal.ts"
 import type { StoreError } from "./StoreError.ts"
+import { describeWhen, type When } from "./When.ts"
 
 export class ScheduleError extends Data.TaggedError("ScheduleError")<{ readonly message: string }> {}
 
@@ -16,11 +17,7 @@ export type Timing = { readonly zone?: string | undefined } & (
   | { readonly once: string }
 )
 
-export type When = { readonly zone: string } & (
-  | { readonly kind: "cron"; readonly expression: string }
-  | { readonly kind: "every"; readonly ms: number }
-  | { readonly kind: "at"; readonly at: number }
-)
+export { describeWhen, type When }
 
 /** What is left out stays as it is, or takes its default. */
 export interface ScheduleChange {
@@ -93,19 +90,6 @@ export class Scheduler extends Context.Tag("chela/Scheduler")<
 export const timeIn = (zone: string, at: number): string => {
   const date = new Date(at)
   return `${date.toLocaleDateString("en", { timeZone: zone, weekday: "short" })} ${date.toLocaleString("sv", { timeZone: zone }).replace(/:00$/, "")}`
-}
-
-export const describeWhen = (when: When): string => {
-  if (when.kind === "cron") return `cron ${when.expression}`
-  if (when.kind === "at") return "once"
-  const [unit, size] = (
-    [
-      ["d", 86_400_000],
-      ["h", 3_600_000],
-      ["m", 60_000],
-    ] as const
-  ).find(([, ms]) => when.ms % ms === 0) ?? ["s", 1000]
-  return `every ${when.ms / size}${unit}`
 }
 
 export const describeSchedule = ({ id, name, when, state, nextAt, task, destination, failures }: Schedule): string => {

@@ -11,6 +11,7 @@ import * as HomeSigner from "../layers/audit/Signer.ts"
 import * as OwedRestore from "../layers/backup/atStart.ts"
 import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
 import * as BriefingSources from "../layers/briefing/Briefing.ts"
+import * as CanvasViewers from "../layers/canvas/Viewers.ts"
 import * as CallerConfig from "../layers/config/AgentConfig.ts"
 import * as FixedConfig from "../layers/config/fixed.ts"
 import * as NoEditor from "../layers/Editor.ts"
@@ -40,6 +41,7 @@ import { Audit } from "../services/Audit.ts"
 import { Briefing } from "../services/Briefing.ts"
 import { ChannelSource } from "../services/ChannelSource.ts"
 import { ChatArchive } from "../services/ChatArchive.ts"
+import { Canvas } from "../services/Canvas.ts"
 import type { Generation } from "../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../services/ConfigGeneration.ts"
 import { Delivery } from "../services/Delivery.ts"
@@ -119,6 +121,8 @@ const storage = ({ home, config = {} }: Settings) =>
     addLazily(Sandbox, () => import("../layers/sandboxes/Sandbox.ts")),
     addLazily(Spills, () => import("../layers/stores/Spills.ts")),
     addLazily(HomeData, () => import("../layers/backup/HomeData.ts")),
+    add(CanvasViewers.Viewers, CanvasViewers.layer),
+    addLazily(Canvas, () => import("../layers/canvas/Canvas.ts")),
     addLazily(SopStore, () => import("../layers/sop/SopStore.ts")),
   )
 

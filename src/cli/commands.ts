@@ -9,6 +9,7 @@ interface Entry {
 export const commands: Readonly<Record<string, Entry>> = {
   run: { summary: "Give the agent one task, and print its answer", load: () => import("./commands/run.ts") },
   chat: { summary: "Talk with the agent", load: () => import("./commands/chat.ts") },
+  console: { summary: "Open the web console", load: () => import("./commands/console.ts") },
   daemon: { summary: "Start, stop and install the daemon", load: () => import("./commands/daemon.ts") },
   cron: { summary: "Add, list and run schedules", load: () => import("./commands/cron.ts") },
   webhooks: { summary: "Set, list and delete inbound webhooks", load: () => import("./commands/webhooks.ts") },

@@ -11,9 +11,9 @@ const problem = <const Tag extends string>(tag: Tag, status: number) =>
   )
 
 export const Invalid = problem("Invalid", 400)
-const Forbidden = problem("Forbidden", 403)
+export const Forbidden = problem("Forbidden", 403)
 export const NotFound = problem("NotFound", 404)
-const Conflict = problem("Conflict", 409)
+export const Conflict = problem("Conflict", 409)
 export const Unavailable = problem("Unavailable", 503)
 
 /** What any endpoint may answer with. A group takes it with `.addError(Problem)`. */

@@ -1,8 +1,11 @@
 import * as A2a from "./parts/a2a.ts"
 import * as Approvals from "./parts/approvals.ts"
+import * as Canvas from "./parts/canvas.ts"
 import * as Chat from "./parts/chat.ts"
+import * as Console from "./parts/console.ts"
 import * as Schedules from "./parts/schedules.ts"
 import * as Sessions from "./parts/sessions.ts"
+import * as SopRuns from "./parts/sopRuns.ts"
 import * as Status from "./parts/status.ts"
 import * as Turns from "./parts/turns.ts"
 import * as Webhooks from "./parts/webhooks.ts"
@@ -13,4 +16,16 @@ import * as Webhooks from "./parts/webhooks.ts"
  * - `group`, if it has typed endpoints for the OpenAPI document;
  * - `open`, if some paths need no token because they hold nothing private or check a credential of their own.
  */
-export const parts = [Status, Turns, Sessions, Approvals, Schedules, Webhooks, A2a, Chat] as const
+export const parts = [
+  Status,
+  Turns,
+  Sessions,
+  Approvals,
+  Schedules,
+  Webhooks,
+  A2a,
+  Chat,
+  Canvas,
+  SopRuns,
+  Console,
+] as const

@@ -1,4 +1,5 @@
 import { Markdown, truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@mariozechner/pi-tui"
+import { blocksOf } from "../../chat/blocks.ts"
 import type { CallEntry, Entry } from "../../chat/transcript.ts"
 import { gistOf, inputText, linesOf } from "../../chat/wording.ts"
 import { forTerminal } from "../output.ts"
@@ -41,22 +42,6 @@ const drawCall = ({ name, input, result }: CallEntry, width: number, isWhole: bo
     `${mark} ${bold(brief(name))} ${brief(gistOf(input))}`,
     ...[...given, ...body, ...more(lines.length - most)].map((line) => `  ${dim("│")} ${line}`),
   ]
-}
-
-/** Pieces that render alone as they would together, so that a growing reply redraws only its last. */
-const blocksOf = (markdown: string): ReadonlyArray<string> => {
-  const blocks: Array<string> = []
-  let start = 0
-  let fence: string | undefined
-  for (const { index, 1: marks, 2: info } of markdown.matchAll(/^[ \t]*(`{3,}|~{3,})([^`\n]*)$|\n\n(?=[\p{L}#`])/gmu)) {
-    if (marks && !fence) fence = marks
-    else if (marks && fence && marks.startsWith(fence) && !info?.trim()) fence = undefined
-    else if (!marks && !fence) {
-      blocks.push(markdown.slice(start, index))
-      start = index + 2
-    }
-  }
-  return [...blocks, markdown.slice(start)]
 }
 
 /** The parser would turn `&#27;` into the control code that it names, so it is shown no ampersand. */
