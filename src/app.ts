@@ -54,6 +54,7 @@ import { GitHistory } from "../services/GitHistory.ts"
 import { Hcl } from "../services/Hcl.ts"
 import { Desktop } from "../services/Desktop.ts"
 import { Browser } from "../services/Browser.ts"
+import { Probe } from "../services/Probe.ts"
 import { HomeData } from "../services/HomeData.ts"
 import { Http } from "../services/Http.ts"
 import { Installed } from "../services/Installed.ts"
@@ -184,6 +185,7 @@ const extras = (settings: Settings) =>
     addLazily(Browser, () => import("../layers/browser/Browser.ts")),
     addLazily(Desktop, () => import("../layers/desktop/Desktop.ts")),
     addLazily(Hcl, () => import("../layers/terraform/Hcl.ts")),
+    addLazily(Probe, () => import("../layers/hardware/Probe.ts")),
     addLazily(GitHistory, () => import("../layers/git/GitHistory.ts")),
   )
 
