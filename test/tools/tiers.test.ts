@@ -21,10 +21,10 @@ it("derives the tier that the table has for every tool", async () => {
   expect(table.map(({ name }) => `${name} ${derived.get(name)}`)).toEqual(table.map(({ name, tier }) => `${name} ${tier}`))
 })
 
-it("enables exactly the nine tier 3 defaults", async () => {
+it("enables the table's nine tier 3 defaults, and of the tools outside it only netclaw's file_list", async () => {
   const enabled = (await list("", "--all")).filter(({ tier, status }) => tier === 3 && status !== "disabled")
-  expect(namesOf(enabled)).toEqual(namesOf(table.filter(({ isDefault }) => isDefault)))
-  expect(enabled.map(({ status }) => status)).toEqual(Array(9).fill("enabled"))
+  expect(namesOf(enabled)).toEqual(namesOf([...table.filter(({ isDefault }) => isDefault), { name: "file_list" }]))
+  expect(enabled.map(({ status }) => status)).toEqual(Array(10).fill("enabled"))
 })
 
 it("leaves the core eleven, and the pager, with tools.optional = []", async () => {

@@ -1,6 +1,6 @@
 import type * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { decodeBuffer } from "encoding-sniffer"
+import { getEncoding } from "encoding-sniffer/sniffer"
 import type { PathClaim } from "../../../services/Policy.ts"
 import type { Workspace } from "../../../services/Workspace.ts"
 
@@ -9,7 +9,7 @@ const maxBytes = 200 * 1024 * 1024
 /** A report or an export, in UTF-8 or marked UTF-16. */
 export const readText = (workspace: Workspace["Type"], path: string) =>
   Effect.map(workspace.read(path, { maxBytes }), (bytes) =>
-    decodeBuffer(Buffer.from(bytes), { transportLayerEncodingLabel: "utf-8" }),
+    new TextDecoder(getEncoding(bytes, { transportLayerEncodingLabel: "utf-8" })).decode(bytes),
   )
 
 export const reading = ({ path }: { readonly path?: string | undefined }): ReadonlyArray<PathClaim> =>
