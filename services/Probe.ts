@@ -23,7 +23,10 @@ export class Probe extends Context.Tag("chela/Probe")<
     /** What the server says of its target. Either list may be empty. */
     readonly describe: (
       server: DebugServer,
-    ) => Effect.Effect<{ readonly features: ReadonlyArray<string>; readonly regions: ReadonlyArray<MemoryRegion> }, ProbeError>
+    ) => Effect.Effect<
+      { readonly features: ReadonlyArray<string>; readonly regions: ReadonlyArray<MemoryRegion> },
+      ProbeError
+    >
     readonly read: (server: DebugServer, address: number, length: number) => Effect.Effect<Uint8Array, ProbeError>
   }
 >() {

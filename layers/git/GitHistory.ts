@@ -27,7 +27,12 @@ export const layer = Layer.effect(
       const git = yield* reader(repository, { hasFilters: false })
       const range = [`--max-count=${limit}`, since && `--since=${since}`, until && `--until=${until}`]
       const shape = "--numstat --no-renames --no-merges --full-history --format=%H%n%an%n%cI%n%s".split(" ")
-      const options = [...plainLog.filter((option) => option !== "--no-patch"), ...plainDiff, ...shape, ...range.flatMap((each) => each || [])]
+      const options = [
+        ...plainLog.filter((option) => option !== "--no-patch"),
+        ...plainDiff,
+        ...shape,
+        ...range.flatMap((each) => each || []),
+      ]
       return parse(yield* git(["log", ...options, "--ignore-missing", "HEAD", "--", ...specs]))
     }),
   })),

@@ -7,7 +7,7 @@ import { type Ask, withGdb } from "./gdb.ts"
 /** Empty when the server has no such document. */
 const documentOf = async (ask: Ask, object: string, annex: string) => {
   let text = ""
-  for (let reply = "m"; reply.startsWith("m"); ) {
+  for (let reply = "m"; reply.startsWith("m");) {
     reply = await ask(`qXfer:${object}:read:${annex}:${text.length.toString(16)},400`)
     if (/^[ml]/.test(reply)) text += reply.slice(1)
   }
@@ -46,7 +46,8 @@ export const layer = Layer.effect(
     const using = <A>(server: DebugServer, work: (ask: Ask) => Promise<A>) =>
       Effect.tryPromise({
         try: () => withGdb(server, work),
-        catch: (cause) => new ProbeError({ message: `The GDB server at ${server.host}:${server.port} failed. ${String(cause)}` }),
+        catch: (cause) =>
+          new ProbeError({ message: `The GDB server at ${server.host}:${server.port} failed. ${String(cause)}` }),
       }).pipe(Effect.uninterruptible, turn.withPermits(1))
     return Probe.of({
       describe: (server) => using(server, describe),

@@ -46,7 +46,9 @@ export const withGdb = async <A>({ host, port }: DebugServer, work: (ask: Ask) =
       return await work(ask)
     } finally {
       // A server that an earlier debugger put in multiprocess mode wants the process named.
-      await ask("D").then((reply) => (reply === "OK" ? reply : ask("D;1"))).catch(() => {})
+      await ask("D")
+        .then((reply) => (reply === "OK" ? reply : ask("D;1")))
+        .catch(() => {})
     }
   } finally {
     socket.on("error", () => {}).destroy()

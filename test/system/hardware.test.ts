@@ -18,7 +18,9 @@ it("reads an emulated STM32, and leaves it running", async () => {
   await expect.poll(port, { timeout: 20_000 }).toBeDefined()
 
   const memory = '[{ name = "flash", start = 0x08000000, length = 0x100000 }]'
-  const { call } = cli({ config: `[hardware.boards]\nplain = { port = ${port()} }\nmapped = { port = ${port()}, memory = ${memory} }` })
+  const { call } = cli({
+    config: `[hardware.boards]\nplain = { port = ${port()} }\nmapped = { port = ${port()}, memory = ${memory} }`,
+  })
   const read = (address: string) => call("hardware_memory_read", { address, length: 8 }, "--yes")
   expect((await call("hardware_board_info", {})).output).toContain("Cortex-M4")
   expect((await read("0x08000000")).output).toBe("0x08000000  00 10 00 20 09 00 00 00")

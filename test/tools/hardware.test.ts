@@ -15,17 +15,21 @@ it("reads a server's memory map, and answers that are short or run-length encode
     D: "OK",
   }
   const server = createServer((socket) =>
-    socket.on("error", () => {}).on("data", (data) => {
-      for (const [, command = ""] of String(data).matchAll(/\$(.*?)#/g)) {
-        const reply = replies[command] ?? ""
-        const sum = Buffer.from(reply).reduce((total, byte) => total + byte, 0) % 256
-        socket.write(`+$${reply}#${sum.toString(16).padStart(2, "0")}`)
-      }
-    }),
+    socket
+      .on("error", () => {})
+      .on("data", (data) => {
+        for (const [, command = ""] of String(data).matchAll(/\$(.*?)#/g)) {
+          const reply = replies[command] ?? ""
+          const sum = Buffer.from(reply).reduce((total, byte) => total + byte, 0) % 256
+          socket.write(`+$${reply}#${sum.toString(16).padStart(2, "0")}`)
+        }
+      }),
   )
   await once(server.listen(0, "127.0.0.1"), "listening")
   onTestFinished(() => void server.close())
-  const { callWith } = bench({ config: { hardware: { boards: { a: { port: (server.address() as AddressInfo).port } } } } })
+  const { callWith } = bench({
+    config: { hardware: { boards: { a: { port: (server.address() as AddressInfo).port } } } },
+  })
   expect((await callWith(LiveProbe.layer, memoryMap, {})).output).toBe("flash: 0x08000000-0x080000ff, 256 bytes")
   expect((await callWith(LiveProbe.layer, memoryRead, { length: 3 })).output).toBe("0x20000000  00 00 ff")
 })

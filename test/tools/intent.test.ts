@@ -7,15 +7,29 @@ import verify from "../../src/tools/intent/vi_verify.ts"
 import { bench } from "./support.ts"
 
 const run = Effect.runPromise
-const keyOf = async (kid: string) => ({ ...(await exportJWK((await generateKeyPair("ES256", { extractable: true })).privateKey)), kid })
+const keyOf = async (kid: string) => ({
+  ...(await exportJWK((await generateKeyPair("ES256", { extractable: true })).privateKey)),
+  kid,
+})
 const [issuer, user, agent, other] = await Promise.all([keyOf("issuer"), keyOf("user"), keyOf("agent"), keyOf("other")])
 const claims = { iss: "https://bank.test", sub: "ann", vct: "https://bank.test/card" }
-const parties = { l1: await run(Intent.issueCredential(issuer, user, claims)), iss: "https://wallet.test", aud: "https://network.test" }
+const parties = {
+  l1: await run(Intent.issueCredential(issuer, user, claims)),
+  iss: "https://wallet.test",
+  aud: "https://network.test",
+}
 const to = { network: parties.aud, merchant: "https://shop.test" }
 const payment_instrument = { type: "card", id: "1" }
 const shop = { id: "shop" }
 const checkoutAt = (merchant: object) => new UnsecuredJWT({ merchant }).encode()
-const order = { checkout_jwt: checkoutAt(shop), line_items: [{ id: "a", quantity: 1 }], payment_instrument, payee: shop, amount: 500, currency: "USD" }
+const order = {
+  checkout_jwt: checkoutAt(shop),
+  line_items: [{ id: "a", quantity: 1 }],
+  payment_instrument,
+  payee: shop,
+  amount: 500,
+  currency: "USD",
+}
 const lines = (...accepted: ReadonlyArray<ReadonlyArray<object>>) => ({
   type: "mandate.checkout.line_items",
   items: accepted.map((acceptable_items) => ({ acceptable_items, quantity: 1 })),
@@ -23,27 +37,56 @@ const lines = (...accepted: ReadonlyArray<ReadonlyArray<object>>) => ({
 const terms: Intent.Terms = {
   agent,
   payment_instrument,
-  checkout: [{ type: "mandate.checkout.allowed_merchant", allowed_merchants: [shop] }, lines([{ id: "a" }, { id: "b" }], [{ id: "a" }])],
-  payment: [{ type: "payment.amount", currency: "USD", max: 500 }, { type: "payment.allowed_payee", allowed_payees: [shop] }],
+  checkout: [
+    { type: "mandate.checkout.allowed_merchant", allowed_merchants: [shop] },
+    lines([{ id: "a" }, { id: "b" }], [{ id: "a" }]),
+  ],
+  payment: [
+    { type: "payment.amount", currency: "USD", max: 500 },
+    { type: "payment.allowed_payee", allowed_payees: [shop] },
+  ],
 }
 
-const chainOf = async (changed: Partial<Intent.Order> = {}, limits: Partial<Intent.Terms> = {}, signers = { user, agent }) => {
+const chainOf = async (
+  changed: Partial<Intent.Order> = {},
+  limits: Partial<Intent.Terms> = {},
+  signers = { user, agent },
+) => {
   const mandate = await run(Intent.delegatePurchase(signers.user, parties, { ...terms, ...limits }))
   return run(Intent.fulfilPurchase(signers.agent, mandate, to, { ...order, ...changed }))
 }
 const check = (chain: object, audiences = [to.network]) =>
-  bench({ config: { verifiable_intent: { audiences, issuers: [{ iss: claims.iss, kid: "issuer", x: issuer.x, y: issuer.y }] } } }).call(verify, chain)
+  bench({
+    config: {
+      verifiable_intent: { audiences, issuers: [{ iss: claims.iss, kid: "issuer", x: issuer.x, y: issuer.y }] },
+    },
+  }).call(verify, chain)
 
 const resigned = async (token: string, changes: object, typ = "kb-sd-jwt") => {
   const [jwt = "", ...rest] = token.split("~")
-  const signer = new SignJWT({ ...decodeJwt<object>(jwt), ...changes }).setProtectedHeader({ alg: "ES256", typ, kid: "agent" })
+  const signer = new SignJWT({ ...decodeJwt<object>(jwt), ...changes }).setProtectedHeader({
+    alg: "ES256",
+    typ,
+    kid: "agent",
+  })
   return [await signer.sign({ ...agent }), ...rest].join("~")
 }
 
 it("accepts both modes, and reports the values that were signed", async () => {
-  const both = { line_items: [{ id: "a", quantity: 1 }, { id: "b", quantity: 1 }] }
-  expect(await check(await chainOf(both))).toMatchObject({ success: true, data: { mode: "autonomous", user: "ann", amount: 500 } })
-  expect(await check(await run(Intent.confirmPurchase(user, parties, order)))).toMatchObject({ success: true, data: { mode: "immediate" } })
+  const both = {
+    line_items: [
+      { id: "a", quantity: 1 },
+      { id: "b", quantity: 1 },
+    ],
+  }
+  expect(await check(await chainOf(both))).toMatchObject({
+    success: true,
+    data: { mode: "autonomous", user: "ann", amount: 500 },
+  })
+  expect(await check(await run(Intent.confirmPurchase(user, parties, order)))).toMatchObject({
+    success: true,
+    data: { mode: "immediate" },
+  })
   expect(decodeJwt(parties.l1.slice(0, -1))).not.toHaveProperty("cnf.jwk.d")
 })
 

@@ -19,13 +19,19 @@ const typeOf = (schema: unknown): string => {
   if (Array.isArray(anyOf)) return anyOf.map(typeOf).join(" or ")
   if (items) return `list of ${typeOf(items)}`
   if (keys.length > 0) return `{ ${keys.join(", ")} }`
-  return [type, minimum !== undefined && `from ${Number(minimum)}`, maximum !== undefined && `to ${Number(maximum)}`].filter(Boolean).join(" ")
+  return [type, minimum !== undefined && `from ${Number(minimum)}`, maximum !== undefined && `to ${Number(maximum)}`]
+    .filter(Boolean)
+    .join(" ")
 }
 
 const parametersOf = ({ parameters: { properties, required } }: ToolSpec) => {
   const rows = Object.entries(fieldsOf(properties)).map(([name, schema]) => {
     const { description } = fieldsOf(schema)
-    const cells = [code(name) + (Array.isArray(required) && required.includes(name) ? " *" : ""), typeOf(schema), Predicate.isString(description) ? description : ""]
+    const cells = [
+      code(name) + (Array.isArray(required) && required.includes(name) ? " *" : ""),
+      typeOf(schema),
+      Predicate.isString(description) ? description : "",
+    ]
     return `| ${cells.map((cell) => cell.replaceAll("|", "\\|").replaceAll("\n", " ")).join(" | ")} |\n`
   })
   return rows.length > 0 ? `\n| Parameter | Type | Meaning |\n| --- | --- | --- |\n${rows.join("")}` : ""
@@ -38,7 +44,9 @@ const entryOf = (spec: ToolSpec) => {
     spec.traits.readOnly === true && "Only reads",
     spec.asks && "May ask",
     ...(spec.gates ?? []).map(({ key, byDefault }) => `${byDefault ? "Turned off" : "Turned on"} by ${code(key)}`),
-    ...(spec.prerequisites ?? []).map((each) => `Requires ${"package" in each ? code(each.package) : each.programs.map(code).join(" or ")}`),
+    ...(spec.prerequisites ?? []).map(
+      (each) => `Requires ${"package" in each ? code(each.package) : each.programs.map(code).join(" or ")}`,
+    ),
   ]
   return `\n### ${code(spec.name)}\n\n${spec.description}\n\n${facts.filter(Boolean).join(". ")}.\n${parametersOf(spec)}`
 }

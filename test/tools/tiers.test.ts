@@ -18,7 +18,9 @@ const namesOf = (tools: ReadonlyArray<{ name: string }>) => tools.map(({ name })
 it("derives the tier that the table has for every tool", async () => {
   const derived = new Map((await list("", "--all")).map(({ name, tier }) => [name, tier]))
   expect(table).toHaveLength(93)
-  expect(table.map(({ name }) => `${name} ${derived.get(name)}`)).toEqual(table.map(({ name, tier }) => `${name} ${tier}`))
+  expect(table.map(({ name }) => `${name} ${derived.get(name)}`)).toEqual(
+    table.map(({ name, tier }) => `${name} ${tier}`),
+  )
 })
 
 it("enables the table's nine tier 3 defaults, and of the tools outside it only netclaw's file_list", async () => {

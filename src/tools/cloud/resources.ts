@@ -59,7 +59,9 @@ const fromYaml = (file: string, text: string): ReadonlyArray<Resource> => {
     if (error) throw new SyntaxError(error.message.split("\n")[0])
     // `!Ref Name` is known only at deployment, like an expression of Terraform's.
     visit(document, {
-      Scalar: (_, node) => { if (node.tag?.startsWith("!")) node.value = `\${${String(node.value)}}` },
+      Scalar: (_, node) => {
+        if (node.tag?.startsWith("!")) node.value = `\${${String(node.value)}}`
+      },
     })
     const resource = (type: unknown, name: unknown, body: unknown, root: Place, inner: Place = []): Resource => ({
       file,

@@ -8,7 +8,20 @@ import { board, boardOf, gates } from "./boards.ts"
 const cpuidAddress = 0xe000ed00
 
 /** By the part number in a Cortex-M's CPUID register. */
-const cores = new Map(Object.entries({ c20: "M0", c60: "M0+", c21: "M1", c23: "M3", c24: "M4", c27: "M7", d20: "M23", d21: "M33", d22: "M55", d23: "M85" }))
+const cores = new Map(
+  Object.entries({
+    c20: "M0",
+    c60: "M0+",
+    c21: "M1",
+    c23: "M3",
+    c24: "M4",
+    c27: "M7",
+    d20: "M23",
+    d21: "M33",
+    d22: "M55",
+    d23: "M85",
+  }),
+)
 
 const coreOf = (bytes: Uint8Array) => {
   const cpuid = new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true).toString(16).padStart(8, "0")

@@ -18,7 +18,9 @@ export default Tool.make({
       if (regions.length === 0) {
         return yield* Tool.fail(`The GDB server gives no memory map. Set hardware.boards.${chosen.name}.memory.`)
       }
-      const lines = regions.map(({ name, start, length }) => `${name}: ${hex(start)}-${hex(start + length - 1)}, ${length} bytes`)
+      const lines = regions.map(
+        ({ name, start, length }) => `${name}: ${hex(start)}-${hex(start + length - 1)}, ${length} bytes`,
+      )
       return { output: lines.join("\n"), data: { regions } }
     }),
 })

@@ -27,7 +27,10 @@ export default Tool.make({
   run: ({ address = ramStart, length = 128, ...input }) =>
     Effect.gen(function* () {
       const bytes = yield* (yield* Probe).read(yield* boardOf(input.board), Number(address), length)
-      const rows = Arr.chunksOf(Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")), 16)
+      const rows = Arr.chunksOf(
+        Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")),
+        16,
+      )
       return rows.map((row, index) => `${hex(Number(address) + index * 16)}  ${row.join(" ")}`).join("\n")
     }),
 })

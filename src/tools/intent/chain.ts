@@ -19,13 +19,33 @@ export const Chain = Struct({
 export type Chain = typeof Chain.Type
 export type Trust = Pick<ReturnType<typeof verifiableIntentConfig.of>, "issuers" | "audiences">
 
-const Root = Struct({ sub: Word, exp: Schema.Int, vct: Word.pipe(Schema.filter((vct) => URL.canParse(vct))), cnf: Struct({ jwk: PublicKey }), sd_hash: Absent })
-const Link = Struct({ nonce: Word, aud: Word, iat: Schema.Int, exp: Schema.Int, sd_hash: Word, cnf: Absent, delegate_payload: Schema.Array(Struct({ "...": Word })) })
+const Root = Struct({
+  sub: Word,
+  exp: Schema.Int,
+  vct: Word.pipe(Schema.filter((vct) => URL.canParse(vct))),
+  cnf: Struct({ jwk: PublicKey }),
+  sd_hash: Absent,
+})
+const Link = Struct({
+  nonce: Word,
+  aud: Word,
+  iat: Schema.Int,
+  exp: Schema.Int,
+  sd_hash: Word,
+  cnf: Absent,
+  delegate_payload: Schema.Array(Struct({ "...": Word })),
+})
 const Instrument = Struct({ type: Word, id: Word })
 const Money = Struct({ amount: Schema.NonNegativeInt, currency: Word })
 const final = { cnf: Absent, constraints: Absent }
 const Checkout = Struct({ ...final, checkout_jwt: Word, checkout_hash: Word, line_items: optional(Schema.Unknown) })
-const Payment = Struct({ ...final, payment_instrument: Instrument, payee: Party, transaction_id: Word, payment_amount: optional(Money) })
+const Payment = Struct({
+  ...final,
+  payment_instrument: Instrument,
+  payee: Party,
+  transaction_id: Word,
+  payment_amount: optional(Money),
+})
 const Open = Struct({ cnf: Struct({ kid: Word, jwk: PublicKey }), constraints: Schema.NonEmptyArray(Constraint) })
 const OpenPayment = Struct({ ...Open.fields, payment_instrument: Instrument })
 
@@ -33,7 +53,13 @@ const maxAgentSecs = 3600
 const isMandate = Schema.is(Struct({ vct: Schema.Unknown.pipe(Schema.filter((vct) => vct !== undefined)) }))
 
 /** A layer that is signed with `key` and bound to the one before it. */
-const verifyLink = Effect.fnUntraced(function* (what: string, token: string, parent: string, key: typeof PublicKey.Type, isOpen: boolean) {
+const verifyLink = Effect.fnUntraced(function* (
+  what: string,
+  token: string,
+  parent: string,
+  key: typeof PublicKey.Type,
+  isOpen: boolean,
+) {
   const { payload, kid } = yield* verifySigned(what, token, key, isOpen ? "kb-sd-jwt+kb" : "kb-sd-jwt")
   const link = yield* shaped(what, Link, payload)
   yield* ensure(link.sd_hash === (yield* digestOf(parent)), `${what} is not bound to the layer before it.`)
@@ -55,17 +81,29 @@ type Link = Effect.Effect.Success<ReturnType<typeof verifyLink>>
 const purchaseIn = Effect.fnUntraced(function* (paying: Link, buying: Link, { audiences }: Trust) {
   const [payment, checkout] = [yield* paying.mandate("payment", Payment), yield* buying.mandate("checkout", Checkout)]
   const hash = yield* digestOf(checkout.checkout_jwt)
-  yield* ensure(checkout.checkout_hash === hash && payment.transaction_id === hash, "The payment is for another checkout.")
+  yield* ensure(
+    checkout.checkout_hash === hash && payment.transaction_id === hash,
+    "The payment is for another checkout.",
+  )
   const isAddressed = audiences.length === 0 || audiences.includes(paying.aud) || audiences.includes(buying.aud)
   yield* ensure(isAddressed, "The purchase is addressed to none of verifiable_intent.audiences.")
   const { amount, currency } = payment.payment_amount ?? (yield* shaped("The payment", Money, payment))
   return { payment, checkout, facts: { amount, currency, payee: payment.payee, transaction: hash } }
 })
 
-const verifyAgent = Effect.fnUntraced(function* (what: string, token: string, view: string, user: Link, { cnf }: typeof Open.Type) {
+const verifyAgent = Effect.fnUntraced(function* (
+  what: string,
+  token: string,
+  view: string,
+  user: Link,
+  { cnf }: typeof Open.Type,
+) {
   const link = yield* verifyLink(what, token, view, cnf.jwk, false)
   yield* ensure(link.kid === cnf.kid, `${what} names another key than the mandate does.`)
-  yield* ensure(link.nonce !== user.nonce && link.exp - link.iat <= maxAgentSecs, `${what} needs its own nonce, and an hour's life at most.`)
+  yield* ensure(
+    link.nonce !== user.nonce && link.exp - link.iat <= maxAgentSecs,
+    `${what} needs its own nonce, and an hour's life at most.`,
+  )
   return link
 })
 
@@ -80,19 +118,43 @@ export const verifyChain = Effect.fnUntraced(function* ({ l1, l2, l2_checkout = 
   const root = yield* shaped("L1", Root, (yield* verifySigned("L1", l1, issuer ?? {}, "sd+jwt")).payload)
   const isOpen = typ === "kb-sd-jwt+kb"
   const user = yield* verifyLink("L2", l2, l1, root.cnf.jwk, isOpen)
-  yield* ensure(isOpen ? l3a && l3b : !l3a && !l3b, "An autonomous mandate needs l3a and l3b, and an immediate one neither.")
-  if (!l3a || !l3b) return { mode: "immediate", user: root.sub, ...(yield* purchaseIn(user, user, trust)).facts, constraints: [] }
+  yield* ensure(
+    isOpen ? l3a && l3b : !l3a && !l3b,
+    "An autonomous mandate needs l3a and l3b, and an immediate one neither.",
+  )
+  if (!l3a || !l3b)
+    return { mode: "immediate", user: root.sub, ...(yield* purchaseIn(user, user, trust)).facts, constraints: [] }
 
   yield* ensure(user.exp <= root.exp, "L2 outlives L1.")
   yield* ensure(l2.split("~")[0] === l2_checkout.split("~")[0], "l2 and l2_checkout are different mandates.")
   const mayPay = yield* user.mandate("payment", OpenPayment)
   const mayBuy = yield* (yield* verifyLink("L2", l2_checkout, l1, root.cnf.jwk, true)).mandate("checkout", Open)
   yield* ensure(Schema.equivalence(Open.fields.cnf)(mayPay.cnf, mayBuy.cnf), "The two mandates name different agents.")
-  yield* ensure(mayPay.constraints.some(({ type }) => type === "payment.reference"), "The two mandates are not paired.")
+  yield* ensure(
+    mayPay.constraints.some(({ type }) => type === "payment.reference"),
+    "The two mandates are not paired.",
+  )
 
   const paying = yield* verifyAgent("L3a", l3a, l2, user, mayPay)
-  const { payment, checkout, facts } = yield* purchaseIn(paying, yield* verifyAgent("L3b", l3b, l2_checkout, user, mayBuy), trust)
-  yield* ensure(Schema.equivalence(Instrument)(payment.payment_instrument, mayPay.payment_instrument), "L3a pays with another instrument.")
-  const purchase = { ...facts, checkoutJwt: checkout.checkout_jwt, lineItems: checkout.line_items, mandate: mayBuy.digest }
-  return { mode: "autonomous", user: root.sub, ...facts, constraints: yield* evaluate([...mayBuy.constraints, ...mayPay.constraints], purchase) }
+  const { payment, checkout, facts } = yield* purchaseIn(
+    paying,
+    yield* verifyAgent("L3b", l3b, l2_checkout, user, mayBuy),
+    trust,
+  )
+  yield* ensure(
+    Schema.equivalence(Instrument)(payment.payment_instrument, mayPay.payment_instrument),
+    "L3a pays with another instrument.",
+  )
+  const purchase = {
+    ...facts,
+    checkoutJwt: checkout.checkout_jwt,
+    lineItems: checkout.line_items,
+    mandate: mayBuy.digest,
+  }
+  return {
+    mode: "autonomous",
+    user: root.sub,
+    ...facts,
+    constraints: yield* evaluate([...mayBuy.constraints, ...mayPay.constraints], purchase),
+  }
 })

@@ -14,7 +14,8 @@ const skewSecs = 300
 export const attempt = <A>(what: string, work: () => Promise<A>) =>
   Effect.tryPromise({ try: work, catch: (cause) => new IntentError({ message: `${what}: ${describeCause(cause)}` }) })
 
-export const ensure = (holds: unknown, message: string) => (holds ? Effect.void : Effect.fail(new IntentError({ message })))
+export const ensure = (holds: unknown, message: string) =>
+  holds ? Effect.void : Effect.fail(new IntentError({ message }))
 
 export const shaped = <A, I>(what: string, schema: Schema.Schema<A, I>, value: unknown) =>
   Effect.mapError(Schema.decodeUnknown(schema)(value, { onExcessProperty: "preserve" }), (error) => {
@@ -23,20 +24,29 @@ export const shaped = <A, I>(what: string, schema: Schema.Schema<A, I>, value: u
   })
 
 export const hasher = async (data: string | ArrayBuffer) =>
-  new Uint8Array(await crypto.subtle.digest("SHA-256", typeof data === "string" ? new TextEncoder().encode(data) : data))
+  new Uint8Array(
+    await crypto.subtle.digest("SHA-256", typeof data === "string" ? new TextEncoder().encode(data) : data),
+  )
 
 export const digestOf = (text: string) => Effect.promise(async () => base64url.encode(await hasher(text)))
 
 export const nowSecs = Effect.map(Clock.currentTimeMillis, (millis) => Math.floor(millis / 1000))
 
 export const Absent = Schema.optional(Schema.Never)
-export const PublicKey = Schema.Struct({ kty: Schema.Literal("EC"), crv: Schema.Literal("P-256"), x: Schema.String, y: Schema.String })
+export const PublicKey = Schema.Struct({
+  kty: Schema.Literal("EC"),
+  crv: Schema.Literal("P-256"),
+  x: Schema.String,
+  y: Schema.String,
+})
 
 /** Checks the signature, the type and the times, and gives what was signed. */
 export const verifySigned = Effect.fnUntraced(function* (what: string, token: string, { x, y }: JWK, typ: string) {
   const now = yield* nowSecs
   const options = { algorithms: ["ES256"], typ, clockTolerance: skewSecs, currentDate: new Date(now * 1000) }
-  const verified = yield* attempt(what, () => jwtVerify(token.split("~")[0] ?? "", { kty: "EC", crv: "P-256", x, y }, options))
+  const verified = yield* attempt(what, () =>
+    jwtVerify(token.split("~")[0] ?? "", { kty: "EC", crv: "P-256", x, y }, options),
+  )
   const Common = Schema.Struct({ iat: Schema.Int, exp: Schema.Int, _sd_alg: Schema.Literal("sha-256") })
   const { iat } = yield* shaped(what, Common, verified.payload)
   yield* ensure(iat <= now + skewSecs, `${what} was issued in the future.`)
@@ -53,7 +63,10 @@ export const delegatedIn = (what: string, token: string, references: ReadonlyArr
     const elements = disclosures.filter(({ key }) => key === undefined)
     const text = JSON.stringify([references, elements.map(({ value }) => value)])
     if (text.includes('"_sd":')) throw new Error("A mandate has fields that could be withheld.")
-    const withheld = [...text.matchAll(/"\.\.\.":"([\w-]+)"/g)].map(([, digest]) => [digest, new Disclosure(["", { withheld: true }])])
+    const withheld = [...text.matchAll(/"\.\.\.":"([\w-]+)"/g)].map(([, digest]) => [
+      digest,
+      new Disclosure(["", { withheld: true }]),
+    ])
     const disclosed = elements.map((disclosure) => [disclosure._digest, disclosure])
     const { unpackedObj } = unpackObj(references, Object.fromEntries([...withheld, ...disclosed]))
     const values: ReadonlyArray<unknown> = Array.isArray(unpackedObj) ? unpackedObj : []

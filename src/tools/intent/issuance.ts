@@ -44,12 +44,23 @@ const delegation = Effect.fnUntraced(function* (parent: string, aud: string, dis
 const finalMandates = ({ checkout_jwt, line_items, amount, currency, ...paying }: Order, isAgent: boolean) =>
   Effect.map(digestOf(checkout_jwt), (hash) => ({
     checkout: disclose({ vct: "mandate.checkout", checkout_jwt, checkout_hash: hash, line_items }),
-    payment: disclose({ vct: "mandate.payment", ...paying, transaction_id: hash, ...(isAgent ? { payment_amount: { amount, currency } } : { amount, currency }) }),
+    payment: disclose({
+      vct: "mandate.payment",
+      ...paying,
+      transaction_id: hash,
+      ...(isAgent ? { payment_amount: { amount, currency } } : { amount, currency }),
+    }),
   }))
 
 /** L1: the issuer binds the user's key, for a year. */
-export const issueCredential = (issuer: Key, user: Key, claims: { readonly iss: string; readonly sub: string; readonly vct: string }) =>
-  Effect.map(sign(issuer, "sd+jwt", 365 * daySecs, { ...claims, cnf: { jwk: publicPart(user) } }), (jwt) => present(jwt))
+export const issueCredential = (
+  issuer: Key,
+  user: Key,
+  claims: { readonly iss: string; readonly sub: string; readonly vct: string },
+) =>
+  Effect.map(sign(issuer, "sd+jwt", 365 * daySecs, { ...claims, cnf: { jwk: publicPart(user) } }), (jwt) =>
+    present(jwt),
+  )
 
 interface Parties {
   readonly l1: string
@@ -79,7 +90,12 @@ export const delegatePurchase = Effect.fnUntraced(function* (user: Key, { l1, is
   const cnf = { kid: agent.kid, jwk: publicPart(agent) }
   const checkout = disclose({ vct: "mandate.checkout.open", cnf, constraints: terms.checkout })
   const reference = { type: "payment.reference", conditional_transaction_id: yield* digestOf(checkout) }
-  const payment = disclose({ vct: "mandate.payment.open", cnf, payment_instrument, constraints: [...terms.payment, reference] })
+  const payment = disclose({
+    vct: "mandate.payment.open",
+    cnf,
+    payment_instrument,
+    constraints: [...terms.payment, reference],
+  })
   const jwt = yield* sign(user, "kb-sd-jwt+kb", lifeSecs, { iss, ...(yield* delegation(l1, aud, [checkout, payment])) })
   return { l1, l2: present(jwt, payment), l2_checkout: present(jwt, checkout) }
 })
@@ -93,6 +109,12 @@ export const fulfilPurchase = Effect.fnUntraced(function* (
 ) {
   const { checkout, payment } = yield* finalMandates(order, true)
   const signed = (view: string, aud: string, disclosure: string) =>
-    Effect.flatMap(delegation(view, aud, [disclosure]), (claims) => Effect.map(sign(agent, "kb-sd-jwt", 300, claims), (jwt) => present(jwt, disclosure)))
-  return { ...mandate, l3a: yield* signed(mandate.l2, to.network, payment), l3b: yield* signed(mandate.l2_checkout, to.merchant, checkout) }
+    Effect.flatMap(delegation(view, aud, [disclosure]), (claims) =>
+      Effect.map(sign(agent, "kb-sd-jwt", 300, claims), (jwt) => present(jwt, disclosure)),
+    )
+  return {
+    ...mandate,
+    l3a: yield* signed(mandate.l2, to.network, payment),
+    l3b: yield* signed(mandate.l2_checkout, to.merchant, checkout),
+  }
 })
