@@ -1,4 +1,5 @@
 import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs"
+import { homedir } from "node:os"
 import { basename, dirname, join, resolve } from "node:path"
 import { isWithin, realPath } from "../policy/realPath.ts"
 
@@ -79,6 +80,14 @@ export const findLayout = (folder: string): Layout | { readonly link: string } |
   }
   const ownsMetadata = gitDir === commonDir ? isWithin(top, gitDir) || isSubmodule() : isLinkedWorktree()
   return { top, gitDir, commonDir, ownsMetadata }
+}
+
+/** The folder that the repository's own config names for its hooks, if any. */
+export const hooksPathOf = ({ top, commonDir }: Layout): string | undefined => {
+  const named = [...textAt(join(commonDir, "config")).matchAll(/^\s*hookspath\s*=\s*"?(.+?)"?\s*$/gim)].at(-1)?.[1]
+  const folder = named && realPath(resolve(top, named.replace(/^~(?=\/)/, homedir())))
+  // Hooks beside the project's own files cannot be told from them.
+  return folder && !isWithin(folder, top) ? folder : undefined
 }
 
 /** Whether a write to the repository around this path could start a program. */

@@ -63,7 +63,8 @@ const make = Effect.gen(function* () {
     if (cwd === undefined) return [unreachable(claim.cwd ?? ".", places)]
     const { judgeCommand } = yield* Effect.promise(() => import("./shell/judge.ts"))
     const isConfined = (yield* sandbox.status()).state === "confined"
-    return judgeCommand(claim.command, cwd, { places, rules, isConfined, isTrusted: trusted })
+    const searchPath = (yield* currentCaller).searchPath ?? process.env["PATH"] ?? ""
+    return judgeCommand(claim.command, cwd, { places, rules, isConfined, isTrusted: trusted, searchPath })
   })
 
   /** Sets aside the questions that a grant answers. A store that cannot be read answers none. */

@@ -1,14 +1,14 @@
 import { homedir } from "node:os"
 import { dirname } from "node:path"
 import type { PathClaim } from "../../services/Policy.ts"
-import { entryAt } from "../git/layout.ts"
+import { entryAt, findLayout, hooksPathOf } from "../git/layout.ts"
 import { ask, deny, type Finding } from "./finding.ts"
 import { isClosed, type Places } from "./places.ts"
 import { isWithin } from "./realPath.ts"
 import type { Rules } from "./rules.ts"
 
 /** Files that git, a shell, an editor, the system or another agent will run without asking. */
-const runsLater = new RegExp(
+const startsByItself = new RegExp(
   [
     String.raw`/\.(git|husky|githooks)(/|$)`,
     String.raw`/\.(gitconfig|bashrc|bash_(profile|login|logout|aliases)|profile|zsh(rc|env)|z(profile|login|logout))$`,
@@ -17,6 +17,13 @@ const runsLater = new RegExp(
   ].join("|"),
   "i",
 )
+
+export const runsLater = (real: string): boolean => {
+  if (startsByItself.test(real)) return true
+  const layout = findLayout(dirname(real))
+  const hooks = layout && "top" in layout ? hooksPathOf(layout) : undefined
+  return hooks !== undefined && isWithin(hooks, real)
+}
 
 export const withAncestors = (path: string): ReadonlyArray<string> =>
   dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))]
@@ -45,7 +52,7 @@ export const judgePath = (
   if (!isInside && (rules.elsewhere !== "ask" || places.cwd === undefined)) {
     return deny(`${real} is outside the workspace and the folders that may be used here.`)
   }
-  if (access === "write" && runsLater.test(real)) {
+  if (access === "write" && runsLater(real)) {
     const reason = `It writes ${real}, which can run code later without a prompt.`
     return rules.audience === "personal" ? ask(reason) : deny(reason)
   }

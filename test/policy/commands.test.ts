@@ -92,6 +92,65 @@ describe("the syntax tree", () => {
     expect(await verdict("cat s?c/*.txt")).toBe("deny")
   })
 
+  it("lets no wildcard choose the program, its script or its verb", async () => {
+    const { verdict, workspace } = project({ grants: [{ kind: "command", subject: "npm audit *" }] })
+    const folders = { a: "echo rm", b: "1p e", c: "diff push", d: "audit publish", e: "-l branch" }
+    for (const [folder, names] of Object.entries(folders)) {
+      mkdirSync(join(workspace, folder))
+      for (const name of names.split(" ")) writeFileSync(join(workspace, folder, name), "")
+    }
+    const chosen = lines(`
+      cd a && ?? ../README.md
+      cd a && timeout 5 ?? ../README.md
+      cd b && sed [e] ../README.md
+      cd c && git [p]???
+      cd d && npm ???????
+      cd e && git branch ??????`)
+    expect(await exceptions(verdict, chosen, "ask")).toEqual([])
+    const usual = ["sed -n 1p *.md", "git diff src/*.ts", "timeout 5 wc -l *.csv", "npm audit *.json", "echo src/*"]
+    expect(await exceptions(verdict, usual, "allow")).toEqual([])
+  })
+
+  it("asks before a reviewed program writes, or reads outside the roots by a side door", async () => {
+    const { verdict, workspace, outside } = project()
+    symlinkSync(join(outside, "notes/a.txt"), join(workspace, "src/lib/a.txt"))
+    const sideDoors = lines(`
+      diff -N src/lib test
+      du -L .
+      strings @data.csv
+      uniq data.csv -c
+      awk 1 /inet/tcp/0/localhost/80
+      grep -iiiiiiiiiiif${outside}/notes/a.txt README.md
+      grep -e a ${outside}/notes/a.txt
+      grep ${outside}/notes/a.txt -e a
+      rg --files ${outside}
+      cd src/lib && cat /proc/self/cwd/a.txt
+      cd src/lib && cat < /proc/self/cwd/a.txt
+      cat /dev/fd/../environ
+      echo ${outside}/*
+      for f in ${outside}/*; do echo $f; done`)
+    const comment = "awk 'BEGIN { f = 1; print 1, #}\n 2 > f }'"
+    expect(await exceptions(verdict, [...sideDoors, comment], "ask")).toEqual([])
+  })
+
+  it("takes no search pattern for a path", async () => {
+    const searches = ["grep -rn // src", `grep -rn "from '@/" src`, "rg -n /tmp", "git grep ..", "grep -c / *.md"]
+    expect(await exceptions(project().verdict, searches, "allow")).toEqual([])
+  })
+
+  it("asks before a reviewed name starts code from the workspace", async () => {
+    const { verdict, workspace } = project()
+    mkdirSync(join(workspace, ".venv/bin"), { recursive: true })
+    writeFileSync(join(workspace, ".venv/bin/pip"), "")
+    const searchPath = `${workspace}/.venv/bin:/usr/bin`
+    const at = { searchPath }
+    expect([await verdict("pip --version", at), await verdict("ls", at)]).toEqual(["ask", "allow"])
+    writeFileSync(join(workspace, "rust-toolchain.toml"), '[toolchain]\nchannel = "stable"\n')
+    expect(await verdict("cargo --version")).toBe("allow")
+    writeFileSync(join(workspace, "rust-toolchain.toml"), `[toolchain]\npath = "${workspace}/tools"\n`)
+    expect(await verdict("cargo --version")).toBe("ask")
+  })
+
   it("asks before git reads where the repository could name a program to run", async () => {
     const { verdict, workspace } = project()
     mkdirSync(join(workspace, "bare"))
@@ -206,6 +265,36 @@ describe("grants", () => {
     expect(await at({ session: "child", chat: "test", workspace: outside })).toEqual(["allow", "ask", "ask"])
     expect(await at({ owner: "guest" })).toEqual(["ask", "ask", "ask"])
     expect([await verdict(`rm ${outside}/notes/a.txt`), await verdict(`cd ${outside} && rm a`)]).toEqual(["ask", "ask"])
+  })
+
+  it("for a folder do not cover a new file outside it", async () => {
+    const { command, verdict, outside } = project()
+    await always(await command("cp README.md a.md"), "folder")
+    expect([await verdict("cp data.csv b/c"), await verdict(`cp data.csv ${outside}/new/c`)]).toEqual(["allow", "ask"])
+  })
+
+  it("cover no write that runs code later, and no git command that discards work or runs a program", async () => {
+    const grants = ["cp *", "tee *", "git *"].map((subject) => ({ kind: "command" as const, subject }))
+    const { verdict, workspace } = project({ grants })
+    git(workspace, "config", "core.hooksPath", "scripts/hooks")
+    const beyond = lines(`
+      cp a .husky/pre-commit
+      cp a scripts/hooks/pre-push
+      cp a ~/.bashrc
+      tee .envrc
+      git switch -C main
+      git branch -M main
+      git push -d origin main
+      git push --prune origin
+      git reflog expire --expire=now --all
+      git gc --prune=now
+      git update-ref -d refs/heads/main
+      git read-tree -u --reset HEAD
+      git clone -u ./a b c
+      git hook run pre-commit`)
+    expect(await exceptions(verdict, beyond, "ask")).toEqual([])
+    const usual = ["cp a scripts/b", "git add .husky/pre-commit", "git switch -c a", "git push -u origin a"]
+    expect(await exceptions(verdict, usual, "allow")).toEqual([])
   })
 
   it("are not offered for what is unknown, discards work or leaves the sandbox", async () => {

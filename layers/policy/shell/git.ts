@@ -68,11 +68,30 @@ export const isTameRepository = (folder: string): boolean => {
   return !withAncestors(folder).some((each) => (!layout || isWithin(layout.top, each)) && entryAt(join(each, "HEAD")))
 }
 
+const rashVerbs = wordsOf(`
+  restore clean filter-branch config bisect submodule difftool mergetool hook for-each-repo send-email
+  prune update-ref read-tree`)
+
+const rashArgument = new Map(
+  Object.entries({
+    stash: /^(drop|clear)$/,
+    reflog: /^(expire|delete|drop)$/,
+    gc: /^--pr/,
+    push: /^(--pru|-[a-z]*d)/,
+    switch: /^-[a-z]*C/,
+    branch: /^-[a-z]*[MC]/,
+    worktree: /^-[a-z]*B/,
+    clone: /^(-[a-z]*[uc]|--(co|te))/,
+    init: /^--te/,
+  }),
+)
+
 /** These discard work, or run what their arguments say. */
-export const isRashGit = (args: ReadonlyArray<string>): boolean =>
-  /^(-|(restore|clean|filter-branch|config|bisect|submodule|difftool)$)/.test(args[0] ?? "") ||
-  (args[0] === "stash" && /^(drop|clear)$/.test(args[1] ?? "")) ||
-  (args[0] === "checkout" && args[1] !== "-b") ||
+export const isRashGit = ([verb = "", ...args]: ReadonlyArray<string>): boolean =>
+  verb.startsWith("-") ||
+  rashVerbs.has(verb) ||
+  args.some((arg) => rashArgument.get(verb)?.test(arg)) ||
+  (verb === "checkout" && args[0] !== "-b") ||
   args.some((arg) =>
     /^(-[a-z]*[fD][a-z]*$|-[a-z]*[xO]|--(for|har|exe|upl|rece|del|mir|disc|ou|ext|op)|[+:]\S+$)/.test(arg),
   )

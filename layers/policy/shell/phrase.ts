@@ -1,7 +1,8 @@
 import { basename } from "node:path"
 import type { Want } from "../finding.ts"
 import { isRashGit } from "./git.ts"
-import { type Arg, isKnown, wordsOf } from "./words.ts"
+import type { Step } from "./scan.ts"
+import { isKnown, wordsOf } from "./words.ts"
 import { runners } from "./wrappers.ts"
 
 /** Programs with no subcommands: what follows the name is only what they work on. */
@@ -34,19 +35,18 @@ const verbCount = ([program = "", first = "-", second = "-"]: ReadonlyArray<stri
 }
 
 /** The grants that would cover a command. Its variables are part of it, so a new value asks again. */
-export const phraseOf = (
-  env: ReadonlyArray<Arg>,
-  argv: ReadonlyArray<Arg>,
-): Pick<Want, "subject" | "coveredBy"> | undefined => {
+export const phraseOf = ({ env, argv, loose }: Step): Pick<Want, "subject" | "coveredBy"> | undefined => {
   const isExactOnly = exactOnly.has(basename(argv[0] ?? "")) || argv.length === 0
   if (!isKnown(argv) || !isKnown(env)) return undefined
+  const fixed = argv.length - loose
+  if (loose > 0 && fixed < (plainPrograms.has(argv[0] ?? "") ? 1 : 2)) return undefined
   const exact = spelled([...env, ...argv])
   if (isExactOnly) return { subject: exact, coveredBy: [exact] }
   if (basename(argv[0] ?? "") === "git" && isRashGit(argv.slice(1))) return { subject: undefined, coveredBy: [exact] }
   const starting = (count: number) => `${spelled([...env, ...argv.slice(0, count)])} *`
   const count = verbCount(argv)
   return {
-    subject: count === undefined ? exact : starting(count),
-    coveredBy: [exact, ...argv.slice(0, longestPhrase).map((_, index) => starting(index + 1))],
+    subject: count === undefined || count > fixed ? exact : starting(count),
+    coveredBy: [exact, ...argv.slice(0, Math.min(fixed, longestPhrase)).map((_, index) => starting(index + 1))],
   }
 }

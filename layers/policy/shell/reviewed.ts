@@ -1,3 +1,4 @@
+import { basename } from "node:path"
 import { gitOnlyReads } from "./git.ts"
 import { wordsOf } from "./words.ts"
 
@@ -17,6 +18,9 @@ const each = (names: string, review: Review) => [...wordsOf(names)].map((name) =
 /** These treat every argument as text, so even one that is unknown, or looks like a path, is harmless. */
 export const textOnly = wordsOf("echo true false : basename dirname tr seq sleep expr exit")
 
+export const takesOnlyText = (program: string): boolean =>
+  textOnly.has(basename(program)) || basename(program) === "printf"
+
 const address = String.raw`(\d+|\$|/[^/\\[]*(\\.[^/\\[]*)*/)`
 const substitution = String.raw`s([/|#])((?!\5)[^\\[]|\\.|\[[^\]/|#[\\]+\])*\5((?!\5)[^\\]|\\.)*\5[gIp\d]*`
 const sedCommand = new RegExp(`^\\s*(?:${address}(?:,(?:\\+\\d+|${address}))?)?!?(?:[pdq=]|${substitution})\\s*$`)
@@ -30,18 +34,21 @@ const sed: Review = (args) => {
 
 const awk: Review = (args) => {
   const [program = "-", ...files] = args[0] === "-F" ? args.slice(2) : args.slice(/^-F./.test(args[0] ?? "") ? 1 : 0)
-  const mayRedirect = /print[^}]*>|print.*["/].*>/s
+  const mayRedirect = /print[^}]*>|print.*["/#].*>/s
   return (
     !/^-|system|getline|ARG[VC]|SYMTAB|[|@\\]\n|[|@]/.test(program) &&
     !mayRedirect.test(program) &&
-    without(/^-/)(files)
+    without(/^(-|\/inet)/)(files)
   )
 }
 
 const operandsAtMost =
   (most: number): Review =>
-  (args) =>
-    !args.includes("--") && args.filter((arg) => arg === "-" || !arg.startsWith("-")).length <= most
+  (args) => {
+    // BSD's programs take whatever follows the first operand for another.
+    const first = args.findIndex((arg) => /^(--?$|[^-]|$)/.test(arg))
+    return first < 0 || args.length - first <= most
+  }
 
 const version = only(/^(--version|-V)$/)
 const listsFromFile = /^--f(i(l(es?.*)?)?)?(=|$)/
@@ -51,9 +58,11 @@ const listsFromFile = /^--f(i(l(es?.*)?)?)?(=|$)/
  * tree, or take more paths from a file. GNU programs accept any unambiguous start of a long option.
  */
 const reviews = new Map<string, Review>([
-  ...each("cd pwd cat tac nl head tail cut paste comm cmp rev fold column od strings stat df", always),
+  ...each("cd pwd cat tac nl head tail cut paste comm cmp rev fold column od stat df", always),
   ...each("realpath readlink which type whoami id groups uname arch uptime free nproc", always),
-  ...each("wc du", without(new RegExp(`${listsFromFile.source}|^(--der|-\\w*L\\w|-\\w+L)`))),
+  ["wc", without(listsFromFile)],
+  ["du", without(new RegExp(`${listsFromFile.source}|^(--der|-\\w*L)`))],
+  ["strings", without(/^@/)],
   ...each("md5sum sha1sum sha256sum sha512sum shasum cksum", without(/^(--c|-\w*c)/)),
   ...each("grep egrep fgrep", without(/^(--der|-\w*R)/)),
   ...each("test [", without(/^-[vR]$/)),
@@ -90,9 +99,13 @@ const reviews = new Map<string, Review>([
   ],
 ])
 
-/** Whether the program is on the reviewed list, and if so whether these arguments keep it to reading. */
-export const review = (program: string, args: ReadonlyArray<string>): boolean | undefined =>
-  reviews.get(program)?.(args)
+/** Whether the program is on the reviewed list and these arguments keep it to reading, whichever loose one comes first. */
+export const review = (program: string, args: ReadonlyArray<string>, loose: number): boolean => {
+  const passes = reviews.get(program)
+  if (!passes?.(args)) return false
+  const fixed = args.slice(0, args.length - loose)
+  return loose === 0 || (passes(fixed) && args.slice(-loose).every((arg) => passes([...fixed, arg])))
+}
 
 /** Variables that change only how output looks. */
 export const isCosmetic = (assignment: string): boolean =>

@@ -1,9 +1,10 @@
 import { homedir } from "node:os"
-import { resolve } from "node:path"
+import { dirname, resolve } from "node:path"
 import type { Assignment, Command, CommandArgument, Redirect, SyntaxNode, Word } from "unbash"
 import { forEachChild, parse } from "unbash"
 import { locate } from "../places.ts"
-import { type Arg, expand } from "./words.ts"
+import { takesOnlyText } from "./reviewed.ts"
+import { type Arg, expand, isWild } from "./words.ts"
 import { unwrap } from "./wrappers.ts"
 
 type Folders = ReadonlyArray<string>
@@ -11,6 +12,8 @@ type Folders = ReadonlyArray<string>
 /** One program that a command line may start. */
 export interface Step {
   readonly argv: ReadonlyArray<Arg>
+  /** How many of the last arguments come from a wildcard or follow one. The shell may give fewer, in another order. */
+  readonly loose: number
   /** As `NAME=value`. */
   readonly env: ReadonlyArray<Arg>
   /** Every folder that it might run in. */
@@ -82,13 +85,20 @@ export const scan = (source: string, cwd: string): Scan => {
     return { ok: ok.slice(0, mostFolders), any: union(cwds, ok).slice(0, mostFolders) }
   }
 
+  /** A wildcard shows the names in a folder, even to a program that opens nothing. */
+  const lists = (word: Word, cwds: Folders) => {
+    for (const path of new Set(expand(word, cwds).map((each) => each && dirname(each)))) {
+      found.files.push({ path, access: "read", cwds })
+    }
+  }
+
   const start = (step: Step): After => {
     const inner = step.argv.length < 1000 ? unwrap(step.argv) : undefined
     if (inner && "argv" in inner) {
       // Behind a wrapper, `cd` may or may not be the shell's own.
       return staying(start({ ...step, argv: inner.argv, env: [...step.env, ...inner.env] }).any)
     }
-    if (inner) {
+    if (inner && step.loose === 0) {
       if (step.env.length > 0) steps.push({ ...step, argv: [] })
       visit(parse(inner.script), step.cwds)
       return staying(step.cwds)
@@ -104,12 +114,17 @@ export const scan = (source: string, cwd: string): Scan => {
     const isInert = ({ name, index, value }: Assignment) => isScratch(name) && !index && value.type === "Word"
     if (!node.name && assignments.every(isInert)) return staying(cwds)
     const words = node.name ? [node.name, ...node.args] : []
-    const argv = words.flatMap((word, index) => {
+    const expanded = words.map((word, index): ReadonlyArray<Arg> => {
       if (word.type !== "Word") return [assigned(word)]
       const args = expand(word, cwds)
       return args[0] === undefined && isMessage(word, words[index - 1], node) ? ["…"] : args
     })
-    return start({ argv, env: assignments.map(assigned), cwds, fedBy: [...piped, ...steps.slice(before)] })
+    const wild = words.filter(isWild)
+    const loose = wild[0] ? expanded.slice(words.indexOf(wild[0])).flat().length : 0
+    const fedBy = [...piped, ...steps.slice(before)]
+    const after = start({ argv: expanded.flat(), loose, env: assignments.map(assigned), cwds, fedBy })
+    if (takesOnlyText(steps.at(-1)?.argv[0] ?? "")) for (const word of wild) lists(word, cwds)
+    return after
   }
 
   const redirect = ({ operator, target, descriptor }: Redirect, cwds: Folders) => {
@@ -157,6 +172,7 @@ export const scan = (source: string, cwd: string): Scan => {
       case "For":
       case "While": {
         if (node.type === "For" && !isScratch(node.name.value)) doubts.add(`It sets ${node.name.value}.`)
+        if (node.type === "For") for (const word of node.wordlist?.filter(isWild) ?? []) lists(word, cwds)
         const after = children(node, cwds)
         if (after.any.length > cwds.length) doubts.add("It changes folder in a loop.")
         return after

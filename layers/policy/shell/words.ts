@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import { isAbsolute, sep } from "node:path"
-import type { Word, WordPart } from "unbash"
+import type { CommandArgument, Word, WordPart } from "unbash"
 
 /** An argument as the program will get it, or `undefined` where only running the command would tell. */
 export type Arg = string | undefined
@@ -92,6 +92,9 @@ export const expand = (word: Word, cwds: ReadonlyArray<string>): ReadonlyArray<A
     return found.length > 0 ? found : value.replaceAll(anyText, "*").replaceAll(anyChar, "?")
   })
 }
+
+export const isWild = (word: CommandArgument): word is Word =>
+  word.type === "Word" && word.parts?.some(({ type }) => type === "Glob") === true
 
 export const isKnown = (args: ReadonlyArray<Arg>): args is ReadonlyArray<string> => !args.includes(undefined)
 

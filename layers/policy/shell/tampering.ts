@@ -1,0 +1,30 @@
+import { delimiter, join } from "node:path"
+import { entryAt, textAt } from "../../git/layout.ts"
+import { withAncestors } from "../paths.ts"
+import { locate } from "../places.ts"
+import { isWithin } from "../realPath.ts"
+
+/** Rustup starts whatever lies at the path that such a file gives. */
+const namesToolchain = (folder: string) =>
+  withAncestors(folder).some((each) =>
+    ["rust-toolchain", "rust-toolchain.toml"].some((name) =>
+      /path|[/\\]/.test(textAt(join(each, name)).replaceAll(/^\s*#.*/gm, "")),
+    ),
+  )
+
+/** Whether the name may start code that an unasked edit could have changed, as in a project's `.venv/bin`. */
+export const isTampered = (
+  program: string,
+  folders: ReadonlyArray<string>,
+  searchPath: string,
+  writable: ReadonlyArray<string>,
+): boolean =>
+  folders.some(
+    (folder) =>
+      (/^(cargo|rustc)$/.test(program) && namesToolchain(folder)) ||
+      searchPath.split(delimiter).some((each) => {
+        const path = `${each.startsWith("/") ? each : `${folder}/${each}`}/${program}`
+        const real = entryAt(path) && locate(path, undefined)
+        return real !== undefined && writable.some((root) => isWithin(root, real))
+      }),
+  )
