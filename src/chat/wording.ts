@@ -7,7 +7,7 @@ export const gistOf = (input: unknown): string => {
   const texts = fieldsOf(input).flatMap(([, value]) => (typeof value === "string" ? value : []))
   return texts
     .slice(0, texts.length > 2 ? 1 : 2)
-    .filter((text, at) => at === 0 || !text.includes("\n"))
+    .filter((text, at) => at === 0 || (text.length <= 60 && !text.includes("\n")))
     .join("  ")
 }
 

@@ -54,10 +54,6 @@ export const App = () => {
     if (wanted) location.hash = `#/${wanted[0]}`
   })
   useEffect(() => void (document.title = `${count > 0 ? `(${count}) ` : ""}${view[1]} · Chela`), [view, count])
-  useEffect(
-    () => document.querySelector("[aria-current=page]")?.scrollIntoView({ inline: "center", block: "nearest" }),
-    [view],
-  )
 
   return (
     <div class="app">

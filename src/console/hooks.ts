@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks"
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks"
 import { messageOf } from "./api.ts"
 
 export interface Loaded<A> {
@@ -8,7 +8,7 @@ export interface Loaded<A> {
 }
 
 export const useEvent = (target: EventTarget, name: string, listener: (event: Event) => void): void =>
-  useEffect(() => {
+  useLayoutEffect(() => {
     target.addEventListener(name, listener)
     return () => target.removeEventListener(name, listener)
   })

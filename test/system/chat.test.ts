@@ -155,6 +155,32 @@ describe.each(["alone", "attached"])("the chat, %s", (mode) => {
   })
 })
 
+it("asks again what a killed daemon had parked, and goes on after the restart", async () => {
+  const model = await modelServer([calling("shell", { command: "node -p 6*7" }), "It is 42.", "Still here."])
+  const chela = cli({ config: modelConfig(model.baseUrl) })
+  const daemon = await daemonOf(chela)
+  const first = await chatIn(chela, { args: ["--session", "kept"] })
+  first.send("Work it out")
+  await first.shows("needs your approval")
+  await daemon.signal("SIGKILL")
+  await first.shows("connection to the daemon was lost")
+  await first.hides("needs your approval")
+
+  const alone = await chatIn(chela, { args: ["--resume"] })
+  await alone.shows("Work it out")
+  alone.press("Enter")
+  await alone.answer("once")
+  await alone.shows("It is 42.")
+  await alone.hides("Working")
+  alone.press("C-d")
+  await alone.shows("chela chat --session kept")
+
+  chela.start(["daemon", "run", "--port", new URL(daemon.url).port])
+  await eventually(() => daemon.get("/api/health"))
+  first.send("Are you there?")
+  await first.shows("Still here.")
+})
+
 describe("the chat's screen", () => {
   it("completes commands and files, keeps a paste whole, and recalls it", async () => {
     const model = await modelServer(["One.", "Two."])

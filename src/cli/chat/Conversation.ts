@@ -23,7 +23,8 @@ export const makeChat = Effect.fnUntraced(function* (
   const scope = yield* Effect.scope
   const { facts } = screen
   let session = ""
-  let following = yield* Scope.fork(scope, scope.strategy)
+  let visit = yield* Scope.fork(scope, scope.strategy)
+  let subscription = yield* Scope.fork(scope, scope.strategy)
   let choice: ModelChoice = { model: options.model, baseUrl: options.baseUrl }
   facts.isAttached = "url" in front.place
   const firstProvider = providerOf((yield* desk.model(choice)).name)
@@ -32,7 +33,7 @@ export const makeChat = Effect.fnUntraced(function* (
     Effect.catchAll(work, ({ message }) => Effect.sync(() => screen.note(message, "error"))).pipe(
       Effect.andThen(() => screen.redraw()),
     )
-  const inBackground = (work: Result<unknown>) => Effect.runFork(reporting(work), { scope: following })
+  const inBackground = (work: Result<unknown>) => Effect.runFork(reporting(work), { scope: visit })
 
   /** The address that was given belongs to the provider that was given, and no other's key may go there. */
   const choiceOf = (model: string): ModelChoice => ({
@@ -56,11 +57,18 @@ export const makeChat = Effect.fnUntraced(function* (
     screen.redraw()
   }
 
+  /** Afresh for each turn, since a daemon that has restarted has forgotten its followers. */
+  const listen = Effect.gen(function* () {
+    yield* Scope.close(subscription, Exit.void)
+    subscription = yield* Scope.fork(scope, scope.strategy)
+    yield* Scope.extend(front.subscribe(session, onEvent), subscription)
+  })
+
   const enter = Effect.fnUntraced(function* (id: string) {
     if (!facts.isAttached) yield* takeFromDaemon(id)
     const transcript = new Transcript(yield* desk.events(id))
-    yield* Scope.close(following, Exit.void)
-    following = yield* Scope.fork(scope, scope.strategy)
+    yield* Scope.close(visit, Exit.void)
+    visit = yield* Scope.fork(scope, scope.strategy)
     session = id
     // A turn that a crash cut short looks like a running one. A running one says so with its next call.
     transcript.isBusy = false
@@ -68,7 +76,7 @@ export const makeChat = Effect.fnUntraced(function* (
       if (entry.kind === "user") screen.editor.addToHistory(forTerminal(entry.text))
     transcript.note(`Session ${id}. /help lists the commands and keys.`)
     screen.transcript = transcript
-    yield* Scope.extend(front.subscribe(id, onEvent), following)
+    yield* listen
     yield* showSpent
     for (const call of yield* desk.parked) {
       if (call.sessionId !== id) continue
@@ -80,21 +88,24 @@ export const makeChat = Effect.fnUntraced(function* (
     }
   })
 
+  const endTurn = () => {
+    screen.withdraw(({ sessionId }) => sessionId === session)
+    screen.transcript.end()
+  }
+
   const send = Effect.fnUntraced(function* (text: string) {
-    const { transcript } = screen
-    const failed = () => Effect.sync(() => transcript.end())
-    transcript.say(text)
+    const failed = () => Effect.sync(endTurn)
+    screen.transcript.say(text)
     if (yield* Effect.tapError(desk.steer(session, text), failed)) return
     screen.withdraw(({ sessionId }) => sessionId === session)
+    yield* Effect.tapError(listen, failed)
     const turn = front.run(text, { ...options, ...choice, session })
     inBackground(Effect.tapError(turn, failed))
   })
 
-  const stop = Effect.suspend(() => desk.cancel(session)).pipe(
-    Effect.andThen(() => {
-      screen.withdraw(({ sessionId }) => sessionId === session)
-      screen.transcript.end()
-    }),
+  const stop = Effect.andThen(
+    Effect.suspend(() => desk.cancel(session)),
+    endTurn,
   )
 
   const chooseModel = Effect.fnUntraced(function* (name: string) {

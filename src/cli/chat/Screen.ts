@@ -21,6 +21,7 @@ export type Intent = { readonly type: "line"; readonly text: string } | { readon
 interface Question {
   readonly request: ApprovalRequest
   readonly settle: (answer: ApprovalAnswer) => void
+  drawn?: { readonly width: number; readonly lines: ReadonlyArray<string> }
 }
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
@@ -156,7 +157,8 @@ export class Screen {
     if (question) {
       const hint = this.editor.getText() === "" ? "Esc stops the turn" : "Send or clear (Ctrl-C) your message to answer"
       const waiting = this.#questions.length > 1 ? ` · ${this.#questions.length - 1} more waiting` : ""
-      return [...questionPanel(question.request, width), dim(hint + waiting)]
+      if (question.drawn?.width !== width) question.drawn = { width, lines: questionPanel(question.request, width) }
+      return [...question.drawn.lines, dim(hint + waiting)]
     }
     if (this.#busySince === undefined) return []
     const elapsed = Date.now() - this.#busySince

@@ -4,7 +4,7 @@ import type { AgentEvent } from "../../../services/Turn.ts"
 import { costText, countText } from "../../chat/wording.ts"
 import { get, getIfThere, sessionPath, startingFolder } from "../api.ts"
 import { CanvasView } from "../canvas/CanvasView.tsx"
-import { type Loaded, useLoaded } from "../hooks.ts"
+import { type Loaded, useEvent, useLoaded } from "../hooks.ts"
 import { Empty, linkTo, Problem } from "../parts.tsx"
 import { Question, type Waiting } from "../views/Approvals.tsx"
 import type { Described } from "../views/Receipts.tsx"
@@ -31,7 +31,7 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
   const [showsCanvas, setShowsCanvas] = useState(false)
   const conversation = useConversation(id, (event: AgentEvent) => {
     if (event.type === "parked" || event.type === "answer") waiting.reload()
-    if (event.type === "started" || event.type === "answer") about.reload()
+    if (["started", "parked", "answer"].includes(event.type)) about.reload()
     if (event.type === "tool_result" && namesCanvas(event.result.data)) setShowsCanvas(true)
   })
   const { entries, plan, isBusy, isThinking, contextTokens } = conversation.transcript
@@ -41,11 +41,14 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
 
   const log = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(true)
-  useLayoutEffect(() => void (isAtEnd.current && log.current?.scrollTo(0, log.current.scrollHeight)))
+  const keepAtEnd = () => void (isAtEnd.current && log.current?.scrollTo(0, log.current.scrollHeight))
+  useLayoutEffect(keepAtEnd)
+  // As when a phone's keyboard opens.
+  useEvent(window, "resize", keepAtEnd)
 
   const send = async (text: string, taken: () => void) => {
     isAtEnd.current = true
-    // A session goes on with the rights that it began with.
+    // A session keeps its owner, audience, plane and folder.
     const { owner, audience, plane, workspace } = (await getIfThere<Partial<Described>>(sessionPath(id))) ?? {
       workspace: folder.trim() || undefined,
     }
@@ -105,8 +108,8 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
           </select>
           {session ? (
             <span class="facts" title={session.workspace}>
-              context {countText(contextTokens)} · {costText(session.withSubagents)} ·{" "}
-              {session.workspace ?? "no folder"}
+              {costText(session.withSubagents)} · context {countText(contextTokens)} ·{" "}
+              {session.workspace?.split("/").at(-1) ?? "no folder"}
             </span>
           ) : (
             <input

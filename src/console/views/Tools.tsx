@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "preact/hooks"
+import { useLayoutEffect, useRef, useState } from "preact/hooks"
 import type { Audience } from "../../../services/Principal.ts"
 import type { ToolListing } from "../../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../../services/ToolSpec.ts"
@@ -36,7 +36,7 @@ const load = async (): Promise<ReadonlyArray<Mapped>> => {
 
 const Details = ({ tool: { spec, listings }, onClose }: { tool: Mapped; onClose: () => void }) => {
   const dialog = useRef<HTMLDialogElement>(null)
-  useEffect(() => dialog.current?.showModal(), [])
+  useLayoutEffect(() => dialog.current?.showModal(), [])
   return (
     <dialog ref={dialog} onClose={onClose} aria-label={spec.name}>
       <div class="row">
