@@ -151,3 +151,6 @@ export const scopeLabels: Readonly<Record<GrantScope, string>> = {
   repository: "this repository",
   anywhere: "anywhere",
 }
+
+/** A key or a click that comes sooner than this after a question appears was meant for something else. */
+export const readingMs = 400

@@ -95,7 +95,7 @@ export const follow = <Event>(
 ): (() => void) => {
   const stop = new AbortController()
   const connect = () => {
-    const again = () => void (stop.signal.aborted || setTimeout(connect, 1000))
+    const again = () => stop.signal.aborted || setTimeout(connect, 1000)
     stream(path, undefined, onEvent, stop.signal).then(again, again)
   }
   connect()

@@ -1,9 +1,11 @@
-import { readFileSync } from "node:fs"
+import { execFileSync } from "node:child_process"
+import { chmodSync, readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { install, procedure } from "../sop/fixtures.ts"
-import { cli } from "../support/cli.ts"
+import { cli, cliPath } from "../support/cli.ts"
 import { daemonOf, eventually, modelConfig } from "../support/daemon.ts"
+import { folder } from "../support/folders.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { serve } from "../support/server.ts"
 import { consoleOf } from "./browser.ts"
@@ -46,6 +48,19 @@ it("signs in once by a link, or by the token, and shows nothing without", async 
   }
   expect((await fetch(`${daemon.url}/api/console/tickets`, { method: "POST" })).status).toBe(401)
   expect((await fetch(daemon.url)).headers.get("content-security-policy")).toContain("default-src 'none'")
+})
+
+it("opens the browser from a terminal, by a file that only its user can read", async () => {
+  const { browser, chela } = await scene([])
+  const bin = folder({ "xdg-open": '#!/bin/sh\nprintf %s "$1" > "$0.given"' })
+  chmodSync(join(bin, "xdg-open"), 0o755)
+  const env = { PATH: `${bin}:${process.env["PATH"]}`, CHELA_HOME: chela.home, CLI: cliPath }
+  execFileSync("script", ["-qec", 'node "$CLI" console', "/dev/null"], { env })
+  const given = await eventually(() => readFileSync(join(bin, "xdg-open.given"), "utf8"))
+  expect(statSync(given).mode & 0o077).toBe(0)
+  const opened = await browser.newPage()
+  await opened.goto(`file://${given}`)
+  await opened.getByRole("navigation").waitFor()
 })
 
 it("chats, approves after a reload, stops, and shows the receipts and the cost", async () => {

@@ -10,7 +10,7 @@ import {
 } from "@mariozechner/pi-tui"
 import * as Effect from "effect/Effect"
 import type { ApprovalAnswer, ApprovalRequest } from "../../../services/Approvals.ts"
-import { Transcript } from "../../chat/transcript.ts"
+import { readingMs, Transcript } from "../../chat/transcript.ts"
 import { divertNotes } from "../output.ts"
 import { brief, fit, painter } from "./entries.ts"
 import { type Facts, footer, planPanel, questionPanel } from "./panels.ts"
@@ -25,8 +25,6 @@ interface Question {
 }
 
 const spinner = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
-/** A key that comes sooner than this after a question appears was meant for something else. */
-const readingMs = 400
 
 /** What the terminal shows, and what its keys mean. */
 export class Screen {

@@ -41,7 +41,9 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
 
   const log = useRef<HTMLDivElement>(null)
   const isAtEnd = useRef(true)
-  const keepAtEnd = () => void (isAtEnd.current && log.current?.scrollTo(0, log.current.scrollHeight))
+  const keepAtEnd = () => {
+    if (isAtEnd.current) log.current?.scrollTo(0, log.current.scrollHeight)
+  }
   useLayoutEffect(keepAtEnd)
   // As when a phone's keyboard opens.
   useEvent(window, "resize", keepAtEnd)

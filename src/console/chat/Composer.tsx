@@ -11,6 +11,7 @@ interface Props {
   readonly children: ComponentChildren
 }
 
+const drafts = new Map<string, string>()
 const hasKeyboard = matchMedia("(hover: hover)").matches
 
 /** A draft outlasts a change of view, and a message that the daemon refuses comes back. */
@@ -19,7 +20,9 @@ export const Composer = ({ session, isBusy, send, stop, children }: Props) => {
   const [error, setError] = useState<string>()
   const field = useRef<HTMLTextAreaElement>(null)
   drafts.set(session, draft)
-  useEffect(() => void (hasKeyboard && field.current?.focus()), [])
+  useEffect(() => {
+    if (hasKeyboard) field.current?.focus()
+  }, [])
 
   const report = (failure: unknown) => setError(messageOf(failure))
   const submit = (event: Event) => {
@@ -67,5 +70,3 @@ export const Composer = ({ session, isBusy, send, stop, children }: Props) => {
     </form>
   )
 }
-
-const drafts = new Map<string, string>()

@@ -1,6 +1,7 @@
+import { useEffect, useState } from "preact/hooks"
 import type { ParkedCall } from "../../../services/Journal.ts"
 import { printable } from "../../chat/printable.ts"
-import { scopeLabels } from "../../chat/transcript.ts"
+import { readingMs, scopeLabels } from "../../chat/transcript.ts"
 import { inputText } from "../../chat/wording.ts"
 import { call as send } from "../api.ts"
 import { type Loaded, useAction } from "../hooks.ts"
@@ -10,6 +11,8 @@ export type Waiting = Omit<ParkedCall, "principal">
 
 export const Question = ({ call, onAnswered }: { call: Waiting; onAnswered: () => void }) => {
   const { run, error } = useAction(onAnswered)
+  const [isFresh, setFresh] = useState(true)
+  useEffect(() => void setTimeout(() => setFresh(false), readingMs), [])
   const answer = (verdict: object) => run(() => send("POST", `/approvals/${call.id}`, verdict))
   return (
     <article class="card question">
@@ -23,6 +26,7 @@ export const Question = ({ call, onAnswered }: { call: Waiting; onAnswered: () =
         {call.scopes.map((scope) => (
           <button
             key={scope}
+            disabled={isFresh}
             class={scope === "once" ? "primary" : ""}
             onClick={() => answer({ answer: "approve", scope })}
           >
@@ -30,7 +34,7 @@ export const Question = ({ call, onAnswered }: { call: Waiting; onAnswered: () =
             {scopeLabels[scope]}
           </button>
         ))}
-        <button class="danger" onClick={() => answer({ answer: "deny" })}>
+        <button class="danger" disabled={isFresh} onClick={() => answer({ answer: "deny" })}>
           Deny
         </button>
       </div>
