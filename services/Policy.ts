@@ -10,6 +10,8 @@ export interface PathClaim {
   /** As the caller spelled it. A relative path starts from the working directory. */
   readonly path: string
   readonly access: "read" | "write" | "attach"
+  /** Set when the access outlasts the call, so that the prompt says so. */
+  readonly lasts?: boolean | undefined
 }
 
 export interface CommandClaim {

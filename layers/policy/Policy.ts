@@ -17,7 +17,7 @@ import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { entryAt } from "../git/layout.ts"
 import { Home } from "../Home.ts"
 import { deny, type Finding } from "./finding.ts"
-import { missingGrants, offers, standing } from "./grants.ts"
+import { extent, missingGrants, offers, standing } from "./grants.ts"
 import { judgePath, withAncestors } from "./paths.ts"
 import { locate, makePlaces, moveTo, type Places } from "./places.ts"
 import { realPath } from "./realPath.ts"
@@ -47,9 +47,11 @@ const make = Effect.gen(function* () {
     return { caller, rules, places: placesOf(caller, rules) }
   })
 
-  const aboutPath = ({ path, access }: PathClaim, places: Places, rules: Rules) => {
+  const aboutPath = ({ path, access, lasts }: PathClaim, places: Places, rules: Rules) => {
     const real = places.cwd === undefined ? undefined : locate(path, places.cwd)
-    return { real: real ?? path, finding: real ? judgePath(real, access, places, rules) : unreachable(path, places) }
+    const finding = real ? judgePath(real, access, places, rules) : unreachable(path, places)
+    const lasting = `For the rest of this conversation, all in ${real} may be read and written without a prompt.`
+    return { real: real ?? path, finding: lasts && finding?.want ? { ...finding, reason: lasting } : finding }
   }
 
   const aboutCommand = Effect.fnUntraced(function* (
@@ -120,15 +122,17 @@ const make = Effect.gen(function* () {
         clears,
       } satisfies Decision
     }
+    const offered = offers(open, caller, places.cwd)
     const lines = [
-      ...claims.commands.map(({ command }) => `It runs: ${command}`),
+      ...claims.commands.map(({ command, cwd }) => `It runs${cwd === undefined ? "" : ` in ${cwd}`}: ${command}`),
       ...new Set(open.map(({ reason }) => reason)),
       ...(status?.state === "unconfined" ? [`It will run unconfined. ${status.reason}`] : []),
+      ...(caller.approvals === "unattended" ? [] : extent(offered)),
     ]
-    const offered = offers(open, caller, places.cwd)
     return {
       verdict: "ask",
-      reason: lines.join("\n"),
+      // Indented, a line of the model's cannot pass for one of Chela's.
+      reason: lines.map((line) => line.replaceAll("\n", "\n  ")).join("\n"),
       clears,
       grant: missingGrants(open, caller),
       scopes: [...offered.keys()],

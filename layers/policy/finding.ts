@@ -11,6 +11,9 @@ export interface Want {
   readonly places?: ReadonlyArray<string> | undefined
 }
 
+/** After a tool's name in a grant, it leaves out the calls that cannot be undone. */
+export const reversible = ":reversible"
+
 /** One objection to a call. A call with none is allowed. */
 export interface Finding {
   readonly verdict: "ask" | "deny"

@@ -3,7 +3,7 @@ import type { GrantScope } from "../../services/Approvals.ts"
 import type { Caller } from "../../services/Caller.ts"
 import type { Grant, Grants, NewGrant } from "../../services/Grants.ts"
 import { findLayout } from "../git/layout.ts"
-import type { Finding, Want } from "./finding.ts"
+import { type Finding, reversible, type Want } from "./finding.ts"
 import { isWithin } from "./realPath.ts"
 
 /** The git folder that a repository shares with its worktrees. */
@@ -56,7 +56,21 @@ export const offers = (open: ReadonlyArray<Finding>, caller: Caller, cwd: string
   return offered
 }
 
-const quoted = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)
+const extentOf = ({ kind, subject }: NewGrant) => {
+  if (kind === "command") return subject === "> *" ? "redirecting output to any file in the workspace" : subject
+  if (kind !== "tool") return `${kind === "read" ? "reading" : "writing"} ${subject} and all in it`
+  return subject.endsWith(reversible)
+    ? `any call of ${subject.slice(0, -reversible.length)}, except those that cannot be undone`
+    : `any call of ${subject}`
+}
+
+/** What any answer but "once" allows, which is more than the call at hand. */
+export const extent = (offered: ReturnType<typeof offers>): ReadonlyArray<string> => {
+  const all = new Set(offered.get("anywhere")?.map(extentOf))
+  return all.size === 0 ? [] : [`If remembered, this allows: ${[...all].join("; ")}`]
+}
+
+const quoted = (text: string) => (/^[\w.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)
 
 /** How an operator would allow these in advance. */
 export const missingGrants = (open: ReadonlyArray<Finding>, { owner, audience }: Caller): string => {

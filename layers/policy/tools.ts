@@ -1,7 +1,7 @@
 import type { Claims } from "../../services/Policy.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { runsHooks } from "../git/layout.ts"
-import { ask, deny, type Finding } from "./finding.ts"
+import { ask, deny, type Finding, reversible, type Want } from "./finding.ts"
 import type { Rules } from "./rules.ts"
 
 /** A rule or grant on any of a tool's names binds it under all of them. */
@@ -38,6 +38,15 @@ export const isTrusted = (spec: ToolSpec, rules: Rules): boolean => {
   return mode === "auto" || (mode === undefined && rules.level === "full")
 }
 
+/** A grant from a prompt never reaches the tool's calls that cannot be undone. An operator's grant of its name does. */
+const wantOf = (spec: ToolSpec, isFinal: boolean): Want => {
+  const names = namesOf(spec)
+  if (isFinal) return { kind: "tool", subject: undefined, coveredBy: names }
+  const name = spec.aliases?.[0] ?? spec.name
+  const subject = spec.traits.destructive === "by input" ? name + reversible : name
+  return { kind: "tool", subject, coveredBy: [...names, ...names.map((each) => each + reversible)] }
+}
+
 /** What stands against a call, apart from its paths and commands. */
 export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Rules): Finding | undefined => {
   const refusal = traits.readOnly ? undefined : whyNoEffects(spec, rules)
@@ -48,12 +57,11 @@ export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Ru
   const isOutside = spec.source === "mcp" && !spec.replaces
   if ((consent === undefined && !traits.destructive && !isOutside) || isTrusted(spec, rules)) return undefined
   const reason = consent ?? (traits.destructive ? "It cannot be undone." : "It is a tool of an outside server.")
-  const subject = traits.destructive && !isOutside ? undefined : (spec.aliases?.[0] ?? spec.name)
-  return ask(reason, { kind: "tool", subject, coveredBy: names })
+  return ask(reason, wantOf(spec, traits.destructive && !isOutside))
 }
 
 /** Hooks and filters often run the project's own scripts, which the model may have edited. */
 export const judgeUnconfinedGit = (spec: ToolSpec, folders: ReadonlyArray<string>): Finding | undefined =>
   folders.some(runsHooks)
-    ? ask("It runs the repository's hooks or filters.", { kind: "tool", subject: spec.name, coveredBy: namesOf(spec) })
+    ? ask("It runs the repository's hooks or filters.", wantOf(spec, false))
     : undefined

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { createInterface } from "node:readline"
 import { type ApprovalAnswer, type ApprovalRequest, Approvals, type GrantScope } from "../../services/Approvals.ts"
+import { questionText } from "../chat/question.ts"
 import { note } from "./output.ts"
 
 export const hasTerminal = (): boolean => process.stdin.isTTY && process.stderr.isTTY
@@ -49,9 +50,9 @@ const choices: Readonly<Record<GrantScope, readonly [key: string, label: string]
   anywhere: ["a", "anywhere"],
 }
 
-const ask = ({ tool, reason, scopes, owner }: ApprovalRequest) =>
+const ask = ({ tool, scopes, owner, ...request }: ApprovalRequest) =>
   Effect.suspend(() => {
-    note(`${tool} needs your approval. ${reason}`, "yellow")
+    note(`${tool} needs your approval. ${questionText(request)}`, "yellow")
     const menu = scopes.map((scope) => `[${choices[scope][0]}] ${choices[scope][1]}`).join("  ")
     return Effect.map(readLine(`${menu}  [n] deny > `), (line = ""): ApprovalAnswer => {
       const typed = line.trim().toLowerCase().replace(/^yes$/, "y")

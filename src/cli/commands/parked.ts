@@ -6,6 +6,7 @@ import { findDaemon } from "../../../layers/daemon/address.ts"
 import { Approvals } from "../../../services/Approvals.ts"
 import { SessionEvents } from "../../../services/SessionEvents.ts"
 import { Sessions, type Verdict } from "../../../services/Sessions.ts"
+import { questionText } from "../../chat/question.ts"
 import { hasTerminal, terminalApprovals } from "../ask.ts"
 import { command } from "../command.ts"
 import { call as callDaemon } from "../daemon/client.ts"
@@ -22,7 +23,7 @@ export const parked = command("List the calls that wait for approval", { json },
     const calls = yield* (yield* Sessions).parked()
     const entries = calls.map(
       (call) =>
-        `${call.id}  ${localTime(call.parkedAt)}  ${call.sessionId}  ${call.tool}\n  ${call.reason.replaceAll("\n", "\n  ")}`,
+        `${call.id}  ${localTime(call.parkedAt)}  ${call.sessionId}  ${call.tool}\n  ${questionText(call).replaceAll("\n", "\n  ")}`,
     )
     yield* report(flags.json, calls, () => printable(entries.join("\n")) || "No call is waiting.")
   }).pipe(Effect.provide(host())),

@@ -20,6 +20,7 @@ import type { Principal } from "../../../services/Principal.ts"
 import { ToolCalls } from "../../../services/ToolCalls.ts"
 import type { ToolResult, ToolSpec } from "../../../services/ToolSpec.ts"
 import { untilAborted } from "../abort.ts"
+import { questionText } from "../../chat/question.ts"
 import { scopeLabels } from "../scopeLabels.ts"
 
 const oneDayMs = 86_400_000
@@ -43,12 +44,12 @@ const replyOf = ({ success, output, error, content = [] }: ToolResult): CallTool
   isError: !success,
 })
 
-const elicit = ({ mcpReq }: ServerContext, { tool, reason, scopes, owner }: ApprovalRequest) =>
+const elicit = ({ mcpReq }: ServerContext, { tool, scopes, owner, ...request }: ApprovalRequest) =>
   Effect.tryPromise((signal) => {
     const oneOf = scopes.map((scope) => ({ const: scope, title: scopeLabels[scope] }))
     const properties = { scope: { type: "string", title: "How long", oneOf, default: "once" } }
     const params = {
-      message: `${tool} needs your approval. ${reason}`,
+      message: `${tool} needs your approval. ${questionText(request)}`,
       requestedSchema: { type: "object", properties },
     }
     return mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: oneDayMs })

@@ -10,7 +10,7 @@ export default Tool.make({
     "Move this conversation to another project folder or git worktree. Relative paths, commands and AGENTS.md then start from there.",
   input: Schema.Struct({ path: Text }),
   needs: [Policy],
-  paths: ({ path }) => [{ path, access: "write" }],
+  paths: ({ path }) => [{ path, access: "write", lasts: true }],
   run: ({ path }) =>
     Effect.gen(function* () {
       const data = yield* (yield* Policy).changeDirectory(path)
