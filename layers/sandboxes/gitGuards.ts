@@ -1,6 +1,6 @@
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { entryAt, findLayout, foldersIn, type Layout, textAt } from "../git/layout.ts"
+import { entryAt, findLayout, foldersIn, hooksPathOf, type Layout, textAt } from "../git/layout.ts"
 
 const layoutsAround = (folders: ReadonlyArray<string>) =>
   folders.map(findLayout).filter((found): found is Layout => found !== undefined && "top" in found)
@@ -38,9 +38,11 @@ export const gitGuards = (roots: ReadonlyArray<string>, cwd: string) => {
     return [gitDir, ...foldersIn(join(gitDir, "worktrees"))].flatMap((each) => names.map((name) => join(each, name)))
   }
   const markerOf = ({ top }: Layout) => (entryAt(join(top, ".git"))?.isFile() ? join(top, ".git") : [])
+  // Husky names `.husky/_`, whose scripts start those in the folder above.
+  const hooksInTree = (layout: Layout) => [hooksPathOf(layout) ?? [], [join(layout.top, ".husky")].filter(entryAt)].flat()
   return {
     writable: own.flatMap(({ commonDir, ownsMetadata }) => (ownsMetadata ? commonDir : [])),
-    readOnly: [...gitDirs.flatMap((gitDir) => [hooksOf(gitDir), join(gitDir, "config")]), ...own.flatMap(markerOf)],
+    readOnly: [...gitDirs.flatMap((gitDir) => [hooksOf(gitDir), join(gitDir, "config")]), ...own.flatMap(markerOf), ...all.flatMap(hooksInTree)],
     // These are absent, or must stay removable for `git worktree remove`.
     watched: [...gitDirs.flatMap(redirectsOf), ...all.flatMap(markerOf)],
   }

@@ -122,6 +122,16 @@ describe("what is closed", () => {
     expect([read("project/.git/config"), existsSync(join(workspace, ".git/commondir"))]).toEqual([config, false])
   })
 
+  it("keeps hooks in the work tree read-only, and the rest of it writable", async () => {
+    const { run, workspace } = machine()
+    repository(undefined, workspace)
+    for (const name of [".husky", "tools/hooks"]) mkdirSync(join(workspace, name), { recursive: true })
+    gitIn(workspace)("config", "core.hooksPath", "tools/hooks")
+    const tries = ["echo x > .husky/pre-commit", "echo x > tools/hooks/pre-push", "mv tools old", "echo x > tools/a"]
+    writeFileSync(join(workspace, "script.sh"), probe(...tries))
+    expect((await run("sh script.sh")).output).toBe("no\nno\nno\nyes\n")
+  })
+
   it("hides the sockets and processes of programs outside", async () => {
     const connect = await listening({ path: join(folder(), "agent.sock") })
     const outside = spawn("sleep", ["300"])
