@@ -44,6 +44,8 @@ export class Jobs extends Context.Tag("chela/Jobs")<
     readonly tail: (id: string, chars: number) => Result<string>
     /** Settles what stopped processes left behind, and deletes what is past its time. Needs no caller. */
     readonly recover: () => Effect.Effect<void, StoreError>
+    /** Ends a conversation's jobs, and deletes them with their logs. Needs no caller. */
+    readonly forget: (session: string) => Effect.Effect<void, StoreError>
   }
 >() {
   static readonly serviceKind = "host"

@@ -2,6 +2,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Runtime from "effect/Runtime"
+import * as Schedule from "effect/Schedule"
 import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { jobsConfig } from "../../services/config/jobs.ts"
 import { newId } from "../../services/Id.ts"
@@ -13,6 +14,7 @@ import { startChores } from "./chores.ts"
 import { openLog, readLog } from "./log.ts"
 import { lastChars, makeRecords } from "./records.ts"
 import { type Live, makeRunner } from "./runner.ts"
+import type { JobRow } from "./store.ts"
 
 const pollMs = 250
 const cancelWithinMs = 15_000
@@ -105,6 +107,21 @@ const make = Effect.gen(function* () {
       return lastChars(written + (live.get(id)?.log.unwritten() ?? ""), chars)
     }),
     recover,
+    forget: Effect.fnUntraced(function* (session) {
+      const rows = yield* store.ofSession(session)
+      // From the back, so that no waiting job starts in the place of one that is ended.
+      for (const { id } of rows.filter((row) => !hasEnded(row)).toReversed()) {
+        const job = live.get(id)
+        yield* job ? Deferred.succeed(job.stop, "cancelled") : store.cancelling(id)
+      }
+      const isRunning = (row: JobRow) => !hasEnded(row) && presence.isAlive(row.runtime)
+      const stopped = Effect.repeat(store.ofSession(session), {
+        until: (now) => !now.some(isRunning),
+        schedule: Schedule.spaced(pollMs),
+      })
+      yield* Effect.timeoutOption(stopped, cancelWithinMs)
+      for (const { id } of rows) yield* records.remove(id)
+    }),
   })
 })
 

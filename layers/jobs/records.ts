@@ -62,6 +62,8 @@ export const makeRecords = Effect.gen(function* () {
     yield* store.told(id)
   })
 
+  const remove = (id: string) => Effect.andThen(removeFolder(join(folder, id)), store.remove(id))
+
   const recover = Effect.fnUntraced(function* () {
     const now = yield* Clock.currentTimeMillis
     for (const { id, runtime } of yield* store.untold()) {
@@ -72,12 +74,12 @@ export const makeRecords = Effect.gen(function* () {
     }
     const keptMs = jobsConfig.of(yield* config.current()).retention_secs * 1000
     const expired = yield* store.endedBefore(now - keptMs)
-    for (const { id } of expired) yield* Effect.andThen(removeFolder(join(folder, id)), store.remove(id))
+    for (const { id } of expired) yield* remove(id)
     // A runtime that finds no folder has no jobs to look after as it starts.
     if (expired.length > 0) yield* Effect.ignore(Effect.tryPromise(() => rmdir(folder)))
   })
 
-  return { store, logOf, view, tell, recover }
+  return { store, logOf, view, tell, recover, remove }
 })
 
 export type Records = Effect.Effect.Success<typeof makeRecords>

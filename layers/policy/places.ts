@@ -32,7 +32,8 @@ export const locate = (path: string, from: string | undefined): string | undefin
 }
 
 /** Any id gives one plain name, and no two give the same, also where names ignore case. */
-const folderName = (id: string) => id.replaceAll(/[^a-z0-9_-]/g, (char) => `%${char.charCodeAt(0).toString(16)}%`)
+export const folderName = (id: string) =>
+  id.replaceAll(/[^a-z0-9_-]/g, (char) => `%${char.charCodeAt(0).toString(16)}%`)
 
 const longestName = 255
 

@@ -62,6 +62,4 @@ export const judgeTool = (spec: ToolSpec, { traits, consent }: Claims, rules: Ru
 
 /** Hooks and filters often run the project's own scripts, which the model may have edited. */
 export const judgeUnconfinedGit = (spec: ToolSpec, folders: ReadonlyArray<string>): Finding | undefined =>
-  folders.some(runsHooks)
-    ? ask("It runs the repository's hooks or filters.", wantOf(spec, false))
-    : undefined
+  folders.some(runsHooks) ? ask("It runs the repository's hooks or filters.", wantOf(spec, false)) : undefined

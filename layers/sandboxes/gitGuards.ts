@@ -39,10 +39,15 @@ export const gitGuards = (roots: ReadonlyArray<string>, cwd: string) => {
   }
   const markerOf = ({ top }: Layout) => (entryAt(join(top, ".git"))?.isFile() ? join(top, ".git") : [])
   // Husky names `.husky/_`, whose scripts start those in the folder above.
-  const hooksInTree = (layout: Layout) => [hooksPathOf(layout) ?? [], [join(layout.top, ".husky")].filter(entryAt)].flat()
+  const hooksInTree = (layout: Layout) =>
+    [hooksPathOf(layout) ?? [], [join(layout.top, ".husky")].filter(entryAt)].flat()
   return {
     writable: own.flatMap(({ commonDir, ownsMetadata }) => (ownsMetadata ? commonDir : [])),
-    readOnly: [...gitDirs.flatMap((gitDir) => [hooksOf(gitDir), join(gitDir, "config")]), ...own.flatMap(markerOf), ...all.flatMap(hooksInTree)],
+    readOnly: [
+      ...gitDirs.flatMap((gitDir) => [hooksOf(gitDir), join(gitDir, "config")]),
+      ...own.flatMap(markerOf),
+      ...all.flatMap(hooksInTree),
+    ],
     // These are absent, or must stay removable for `git worktree remove`.
     watched: [...gitDirs.flatMap(redirectsOf), ...all.flatMap(markerOf)],
   }

@@ -66,6 +66,12 @@ export const mockJobs = () => {
     cancel: (id) => Effect.flatMap(own(id), (entry) => end(entry, "cancelled")),
     tail: (id, chars) => Effect.map(own(id), ({ output }) => output.slice(-chars)),
     recover: () => Effect.void,
+    forget: (session) =>
+      Effect.forEach(
+        entries.filter((entry) => entry.session === session),
+        (entry) => Effect.andThen(end(entry, "cancelled"), () => entries.splice(entries.indexOf(entry), 1)),
+        { discard: true },
+      ),
   }
   return { ...mock(Jobs, service), service }
 }

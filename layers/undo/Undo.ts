@@ -42,5 +42,6 @@ export class Undo extends Context.Tag("chela/Undo")<
     readonly keep: (change: Change) => Effect.Effect<void, StoreError>
     /** Undefined when there is nothing to undo. */
     readonly undo: (request: UndoRequest) => Effect.Effect<Undone | undefined, StoreError | FileError>
+    readonly forget: (session: string) => Effect.Effect<void, StoreError>
   }
 >() {}

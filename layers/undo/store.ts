@@ -93,6 +93,8 @@ const make = Effect.gen(function* () {
       if (at - sweptAt > sweepEveryMs) yield* forget("at < ?", [(sweptAt = at) - keptForMs], false)
     }),
 
+    forget: (session) => forget("session = ?", [session], true),
+
     undo: Effect.fnUntraced(function* ({ of, changed, dryRun }) {
       const [column, value] = "session" in of ? ["session", of.session] : ["workspace", realFolder(of.workspace)]
       const [latest] = yield* store.read<{ session: string; turn: string }>(

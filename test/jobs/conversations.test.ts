@@ -1,8 +1,9 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { existsSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { Agent } from "../../src/index.ts"
+import { Undo } from "../../layers/undo/Undo.ts"
+import { Agent, builtins, deleteSession } from "../../src/index.ts"
 import shell from "../../src/tools/shell/shell.ts"
 import { patiently, sleeper } from "../programs/processes.ts"
 import { calling, scripted } from "../support/agent.ts"
@@ -22,6 +23,22 @@ it.live("starts a new turn when a job ends", () => {
     writeFileSync(join(workspace, "go"), "")
     yield* until(Effect.sync(() => requests.length === 3))
     expect(JSON.stringify(requests[2]?.messages.at(-1))).toMatch(/succeeded, exit code 0.*output\.log.*built/)
+  }).pipe(Effect.provide(layer))
+})
+
+it.live("deletes a session's jobs, undo copies and folder with it, but no worktree", () => {
+  const { command, isRunning } = sleeper()
+  const [home, workspace] = [folder({ "sessions/s/a.txt": "a", "sessions/s/worktrees/w/b.txt": "b" }), folder()]
+  const script = [inBackground(command), calling("file_write", { path: "a", content: "a" }), "Done."]
+  const { layer } = scripted(script, { tools: [shell, builtins.file_write], home })
+  return Effect.gen(function* () {
+    const kept = (yield* Undo).undo({ of: { session: "s" }, changed: "refuse", dryRun: true })
+    yield* Agent.run("Serve", { session: "s", workspace, approvals: "yes" })
+    yield* until(Effect.sync(isRunning))
+    expect([readdirSync(join(home, "jobs")).length, (yield* kept)?.files.length]).toEqual([1, 1])
+    yield* deleteSession("s")
+    expect([isRunning(), readdirSync(join(home, "jobs")), yield* kept]).toEqual([false, [], undefined])
+    expect(readdirSync(join(home, "sessions/s"))).toEqual(["worktrees"])
   }).pipe(Effect.provide(layer))
 })
 
