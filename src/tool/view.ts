@@ -10,7 +10,9 @@ interface Base<Encoded, R> extends Needing<R> {
   readonly input: { readonly Encoded: Encoded }
 }
 
-export interface View<Input, ViewEncoded, Encoded> extends Partial<Pick<ToolSpec, "description" | "loaded" | "gates">> {
+export interface View<Input, ViewEncoded, Encoded> extends Partial<
+  Pick<ToolSpec, "description" | "asks" | "loaded" | "gates">
+> {
   readonly name: string
   readonly input: Schema.Schema<Input, ViewEncoded>
   /** The input of the tool behind it. */

@@ -3,7 +3,7 @@ import { stemmer } from "stemmer"
 export const stopWords: ReadonlySet<string> = new Set(
   `a an the and or but of to in on at by for from with into about as is are was were be been it its this that these those
   i me my we us our you your they them their he she please can could would should will do does did want need like
-  so if then than there here some any s t just also up out`.split(/\s+/),
+  have has had which what how so if then than there here some any s t just also up out`.split(/\s+/),
 )
 
 /** Words that people use for the same thing. A request that has one also finds the tools that have another. */
@@ -33,8 +33,8 @@ const groups = `
   human person operator owner someone user
   ask question confirm clarify
   issue ticket bug
-  procedure sop runbook playbook checklist workflow
-  task todo plan step
+  procedure sop runbook playbook workflow
+  task todo plan step checklist
   screen desktop display monitor screenshot
   backup snapshot restore
   poll vote survey
@@ -43,6 +43,10 @@ const groups = `
   security vulnerability cve incident
   board microcontroller firmware chip hardware
   export dump
+  download save fetch
+  document file pdf
+  repository repo project
+  success succeed outcome result
   status progress state check`
 
 const kin = new Map<string, ReadonlyArray<string>>()

@@ -16,6 +16,8 @@ export const set_reminder = Tool.view(cronAdd, {
   name: "set_reminder",
   description: "Create or replace a reminder, from a relative time, an interval or a cron expression.",
   loaded,
+  // Only a scheduled command asks, and a reminder has none.
+  asks: false,
   input: parameters({
     Id: described(Text, "kebab-case"),
     Name: optional(Text),

@@ -6,7 +6,7 @@ import { gates, listResult } from "./shared.ts"
 
 export default Tool.make({
   name: "cron_list",
-  description: "List schedules and reminders, with their state and next run.",
+  description: "List scheduled jobs and reminders, with their state and next run.",
   input: Schema.Struct({ active_only: Schema.optional(Schema.Boolean) }),
   needs: [Scheduler],
   gates,

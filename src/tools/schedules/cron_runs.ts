@@ -8,7 +8,7 @@ import { gates, job_id } from "./shared.ts"
 
 export default Tool.make({
   name: "cron_runs",
-  description: "Show a schedule's latest runs: outcome, duration, delivery and output.",
+  description: "Show the history of a scheduled task: each run's success or failure, duration, delivery and output.",
   input: Schema.Struct({ job_id, limit: Schema.optional(Whole(1, 100)) }),
   needs: [Scheduler],
   gates,

@@ -8,7 +8,8 @@ const longestWaitSecs = 3600
 
 export default Tool.make({
   name: "check_background_job",
-  description: "See a background job's state and last output, wait for it to end, or cancel it. With no id, list jobs.",
+  description:
+    "See the state and last output of a background job, such as a dev server, wait for it to end, or cancel it. With no id, list jobs.",
   input: Schema.Struct({
     job_id: Schema.optional(Text),
     cancel: Schema.optional(Schema.Boolean),

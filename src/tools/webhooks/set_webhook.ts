@@ -10,7 +10,8 @@ const { optional } = Schema
 
 export default Tool.make({
   name: "set_webhook",
-  description: "Create or replace an inbound webhook route. Each delivery runs the prompt, unattended.",
+  description:
+    "Create or replace an inbound webhook route. Each event that GitHub or another service sends triggers the prompt, unattended.",
   input: Schema.Struct({
     name: described(Text, "kebab-case"),
     prompt: Text,
