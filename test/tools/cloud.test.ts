@@ -87,15 +87,24 @@ describe("cloud_ops", () => {
     [{ action: "review_iac", input: 'resource "a" "b" {' }, "Unclosed"],
     [{ action: "architecture_review", input: "We use a database" }, "No Terraform"],
     [{ action: "assess_migration", cloud: "aws" }, "path or input"],
-    [{ action: "cost_analysis", input: "a,b\n1,2" }, "has: a, b"],
+    [{ action: "cost_analysis", input: "a,b\n1,2" }, "begins: a,b"],
     [{ action: "cost_analysis", input: "Service,Cost\nS3,1\nEC2,lots" }, "Line 3"],
     [{ action: "cost_analysis", input: "Service;Cost\nS3;1,5\nEC2;2.5" }, "Line 3"],
+    [{ action: "cost_analysis", input: "Service;Cost\nS3;1,234" }, "two ways"],
   ])("refuses %j", async (input, why) => expect((await call(input)).error).toContain(why))
+
+  it("names a date that could be read two ways, and a row without a cost", async () => {
+    const { output } = await call({ action: "cost_analysis", input: "Date,Service,Cost\n01/02/2026,S3,1\n,EC2," })
+    expect(output).toMatch(/undated: 1.00.*left out: 1, from line 3.*Line 2: "01\/02\/2026"/s)
+  })
 
   const bill =
     'Date,ServiceName,BilledCost,Currency\n2026-11-01,EC2,"1,000.50",USD\n2026-12-01,EC2,-0.5,USD\n2026-12-01,S3,7,EUR\n'
   it.each([
     ["as exported", bill],
+    ["below a title", `Our bill\n\n${bill.replace("USD", "usd")}  \n`],
+    ["with the day first", bill.replace("2026-11-01", "30/11/2026").replaceAll("2026-12-01", "01/12/2026")],
+    ["with named months", bill.replaceAll("2026-12-01", "1 Dec 2026")],
     ["as UTF-16 with CRLF", Buffer.from(`\ufeff${bill.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["with a row of totals", `${bill},Total,1007,USD\n,,,\n`],
     [
@@ -104,7 +113,7 @@ describe("cloud_ops", () => {
     ],
   ])("adds up a bill %s, each currency apart", async (_, content) => {
     const { output } = await call({ action: "cost_analysis", path: "bill.csv" }, { "bill.csv": content })
-    expect(output).toMatch(/^Total: 1000.00 USD.*2026-12: -0.50 USD.*bill.csv:2 EC2: 1000.50 USD.*Total: 7.00 EUR/s)
+    expect(output).toMatch(/^Total: 1000.00 USD.*2026-12: -0.50 USD.*bill.csv:[24] EC2: 1000.50 USD.*Total: 7.00 EUR/s)
   })
 })
 
