@@ -74,7 +74,7 @@ const monthReader = (rows: ReadonlyArray<Row>, isAzure: boolean) => {
 export const chargesIn = (text: string): ReadonlyArray<Charge> => {
   const { delimiter, columns, line: from_line, isAzure } = headerOf(text)
   const rows: Array<Row> = []
-  parse(text.replaceAll(/^ +$/gm, ""), {
+  parse(text.replaceAll(/\n +(?=[\r\n]|$)/g, "\n"), {
     delimiter,
     from_line,
     record_delimiter: lineEnds,
@@ -90,7 +90,8 @@ export const chargesIn = (text: string): ReadonlyArray<Charge> => {
   })
   const [amountOf, monthOf] = [amountReader(rows, delimiter), monthReader(rows, isAzure)]
   return rows.map((row) => ({
-    ...row,
+    line: row.line,
+    date: row.date,
     cost: amountOf(row),
     month: monthOf(row),
     service: row.service.normalize("NFKC") || "(no service)",
