@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { FoundFile, TextQuery } from "../../services/Files.ts"
 import type { Policy } from "../../services/Policy.ts"
+import { isProcessMemory } from "../policy/places.ts"
 import { withSeparator } from "./names.ts"
 import { runRipgrep } from "./runRipgrep.ts"
 import type { RawLine, SearchEngine, Walk } from "./searching.ts"
@@ -62,7 +63,8 @@ export const ripgrep = (policy: Policy["Type"]): SearchEngine => {
     const closed = (yield* policy.protectedPaths()).closed
       .filter((path) => path.startsWith(start))
       .map((path) => path.slice(start.length))
-    const isClosed = ({ path }: A) => closed.some((each) => path === each || path.startsWith(withSeparator(each)))
+    const isClosed = ({ path }: A) =>
+      isProcessMemory(start + path) || closed.some((each) => path === each || path.startsWith(withSeparator(each)))
     const args = [
       "--no-config",
       "--hidden",

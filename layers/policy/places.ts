@@ -8,7 +8,7 @@ import type { Rules } from "./rules.ts"
 
 const credentials = `
   .ssh .aws .gnupg .kube .azure .config/gh .config/gcloud .docker/config.json .netrc .git-credentials .pgpass
-  .password-store .local/share/keyrings Library/Keychains .chela
+  .password-store .local/share/keyrings Library/Keychains .chela .pypirc .vault-token
   .claude/.credentials.json .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json`
   .trim()
   .split(/\s+/)
@@ -82,8 +82,12 @@ export const makePlaces = (home: string | undefined) => {
   }
 }
 
+/** A process holds the keys that it was started with. */
+export const isProcessMemory = (real: string): boolean => /^\/proc\/\d+\/(task\/\d+\/)?(environ|mem)$/.test(real)
+
 /** Case is ignored, as some file systems do. An exception opens only the closed folders that hold it. */
 export const isClosed = ({ closed, open }: Pick<ProtectedPaths, "closed" | "open">, real: string): boolean =>
+  isProcessMemory(real) ||
   closed.some(
     (each) =>
       isWithin(each.toLowerCase(), real.toLowerCase()) &&

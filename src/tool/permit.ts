@@ -36,7 +36,7 @@ export const makePermit = (policy: Policy["Type"], approvals: Approvals["Type"])
     const ask = Effect.suspend(() => approvals.ask(request))
     const reply = caller.approvals === "ask" ? yield* caller.park?.(request, ask) ?? ask : undefined
     if (reply === undefined || reply.answer === "nobody") {
-      const error = `Denied: this needs approval, and nobody is there to give it. ${reason} Missing grant: ${decision.grant}`
+      const error = `Denied: this needs approval, and nobody is there to give it. ${reason}\nMissing grant: ${decision.grant}`
       return yield* Effect.fail(denied(`nobody to ask; needs ${decision.grant}`, error))
     }
     if (reply.answer === "deny") {

@@ -75,7 +75,9 @@ contract<Memory, []>("Memory", { live, mock: () => mockMemory().layer }, (layer)
   it.effect("recalls a memory for its owner alone, until it is forgotten", () =>
     Effect.gen(function* () {
       const memory = yield* Memory
-      const keys = Effect.map(memory.recall({ query: "tea", limit: 5 }), ({ memories }) => memories.map(({ key }) => key))
+      const keys = Effect.map(memory.recall({ query: "tea", limit: 5 }), ({ memories }) =>
+        memories.map(({ key }) => key),
+      )
       yield* asCaller(memory.store([{ key: "drink", content: "Green tea" }]), ada)
       expect([yield* asCaller(keys, ada), yield* asCaller(keys, { ...ada, owner: "eve" })]).toEqual([["drink"], []])
       yield* asCaller(memory.forget("drink"), ada)

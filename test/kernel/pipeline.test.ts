@@ -55,7 +55,7 @@ describe("the call pipeline", () => {
       const tool = Tool.make({ ...about, destructive: true, run: () => Effect.sync(() => String(++runs)) })
       const answered = (...answers: Array<"once" | "deny">) =>
         Effect.provide(runTool(tool, {}), mockApprovals(answers).layer)
-      expect((yield* runTool(tool, {})).error).toMatch(/nobody is there.*Missing grant: .*example/)
+      expect((yield* runTool(tool, {})).error).toMatch(/nobody is there.*Missing grant: .*example/s)
       expect((yield* answered("deny")).receipt).toMatchObject({ outcome: "denied", authority: "denied by tester" })
       expect(runs).toBe(0)
       expect((yield* answered("once")).receipt.authority).toBe("approved by tester (once)")

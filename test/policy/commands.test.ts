@@ -117,6 +117,7 @@ describe("the syntax tree", () => {
     const sideDoors = lines(`
       diff -N src/lib test
       du -L .
+      grep -rS a src
       strings @data.csv
       uniq data.csv -c
       awk 1 /inet/tcp/0/localhost/80
@@ -126,7 +127,7 @@ describe("the syntax tree", () => {
       rg --files ${outside}
       cd src/lib && cat /proc/self/cwd/a.txt
       cd src/lib && cat < /proc/self/cwd/a.txt
-      cat /dev/fd/../environ
+      cat /dev/fd/../status
       echo ${outside}/*
       for f in ${outside}/*; do echo $f; done`)
     const comment = "awk 'BEGIN { f = 1; print 1, #}\n 2 > f }'"
@@ -204,6 +205,7 @@ describe("hard denies", () => {
     pkill -f chela
     terraform  destroy -auto-approve
     cat ~/.ssh/id_ed25519
+    cat /proc/1/environ
     cp a --target-directory=$HOME/.aws
     echo a >> ~/.ssh/authorized_keys`)
 

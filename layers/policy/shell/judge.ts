@@ -61,7 +61,10 @@ const judgeStep = (given: Step, setting: Setting): ReadonlyArray<Finding> => {
   if (isTrusted) return aboutWrites
 
   const mayWalkIntoSecrets = () =>
-    !isConfined && places.closed.some((secret) => touched.some((real) => isWithin(real, secret)) && entryAt(secret))
+    !isConfined &&
+    [...places.closed, `/proc/${process.pid}`].some(
+      (secret) => touched.some((real) => isWithin(real, secret)) && entryAt(secret),
+    )
   // Given a folder, it follows the links in it.
   const comparesFolders = () => program === "diff" && named.some((real) => entryAt(real)?.isDirectory())
   const onlyReads =

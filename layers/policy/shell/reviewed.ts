@@ -64,7 +64,7 @@ const reviews = new Map<string, Review>([
   ["du", without(new RegExp(`${listsFromFile.source}|^(--der|-\\w*L)`))],
   ["strings", without(/^@/)],
   ...each("md5sum sha1sum sha256sum sha512sum shasum cksum", without(/^(--c|-\w*c)/)),
-  ...each("grep egrep fgrep", without(/^(--der|-\w*R)/)),
+  ...each("grep egrep fgrep", without(/^(--der|-\w*[RS])/)),
   ...each("test [", without(/^-[vR]$/)),
   ...each("awk gawk mawk", awk),
   ...each("python python3 pip pip3 ruby gcc g++ clang make cmake rustc cargo docker deno bun tsc", version),
