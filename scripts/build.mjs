@@ -9,7 +9,7 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json
 
 /** Effect and the small parsers are bundled, because loading them file by file is most of the start-up time. */
 const bundled =
-  /^(effect|@modelcontextprotocol\/client|@effect\/(cli|platform|platform-node)|eventsource-parser|smol-toml|stemmer|unbash)$/
+  /^(effect|@modelcontextprotocol\/client|@effect\/(cli|cluster|platform|platform-node|rpc|sql-pg)|eventsource-parser|smol-toml|stemmer|unbash)$/
 const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => !bundled.test(name))
   .map((name) => new RegExp(`^${name}(/|$)`))

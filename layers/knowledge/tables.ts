@@ -9,7 +9,7 @@ export const knowledgeTables: Migrations = [
   [
     planes.table,
     `CREATE TABLE nodes (
-      ${dialect.positionColumn}, id TEXT NOT NULL UNIQUE, type TEXT NOT NULL, project TEXT, session TEXT NOT NULL,
+      position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, type TEXT NOT NULL, project TEXT, session TEXT NOT NULL,
       created_at BIGINT NOT NULL, tags TEXT NOT NULL, title TEXT NOT NULL, terms TEXT NOT NULL, content TEXT NOT NULL
     )`,
     ...dialect.termIndex("nodes"),

@@ -24,7 +24,7 @@ const latest = ({ query, plane, filter }: Scope, limit: number, text = "") =>
   ).pipe(Effect.map((rows) => rows.map(entryOf)))
 
 const entriesAt = Effect.fnUntraced(function* ({ query }: Scope, ranked: ReadonlyArray<Ranked>) {
-  const rows = yield* query<MemoryRow>(`SELECT ${columns} FROM memories WHERE ${dialect.among("position")}`, [
+  const rows = yield* query<MemoryRow>(dialect.atPositions(`SELECT ${columns} FROM memories`), [
     JSON.stringify(ranked.map(({ position }) => position)),
   ])
   const byPosition = new Map(rows.map((row) => [row.position, entryOf(row)]))

@@ -10,7 +10,7 @@ export const memoryTables: Migrations = [
   [
     planes.table,
     `CREATE TABLE memories (
-      ${dialect.positionColumn}, plane BIGINT NOT NULL, id TEXT NOT NULL, key TEXT NOT NULL, category TEXT NOT NULL,
+      position INTEGER PRIMARY KEY, plane BIGINT NOT NULL, id TEXT NOT NULL, key TEXT NOT NULL, category TEXT NOT NULL,
       namespace TEXT NOT NULL, session TEXT NOT NULL, created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL,
       terms TEXT NOT NULL, content TEXT NOT NULL, UNIQUE (plane, key), UNIQUE (plane, id)
     )`,
@@ -19,8 +19,8 @@ export const memoryTables: Migrations = [
   ],
   [
     `CREATE TABLE memory_vectors (
-      ${dialect.positionColumn} REFERENCES memories ON DELETE CASCADE, model TEXT NOT NULL,
-      signs ${dialect.bytes} NOT NULL, vector ${dialect.bytes} NOT NULL
+      position INTEGER PRIMARY KEY REFERENCES memories ON DELETE CASCADE, model TEXT NOT NULL,
+      signs BLOB NOT NULL, vector BLOB NOT NULL
     )`,
     "CREATE INDEX memory_signs ON memory_vectors (model, position, signs)",
   ],

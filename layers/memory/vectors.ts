@@ -88,7 +88,7 @@ export const makeVectors = (store: Store, embed: Embed) => {
   const vectorsAt = (model: string, positions: ReadonlyArray<number>) =>
     store
       .read<{ position: number; model: string; vector: Uint8Array }>(
-        `SELECT position, model, vector FROM memory_vectors WHERE ${dialect.among("position")}`,
+        dialect.atPositions("SELECT position, model, vector FROM memory_vectors"),
         [JSON.stringify(positions)],
       )
       .pipe(

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
 import {
   Journal,
   type JournalEvent,
@@ -115,10 +116,20 @@ const make = Effect.gen(function* () {
     yield* query("UPDATE sessions SET kind = 'calls', title = '', workspace = NULL, created_at = -1 WHERE id = ?", [id])
   })
 
+  const { handOverMs } = presence
+  const patiently = <A>(claiming: Effect.Effect<A, SessionError | StoreError>) =>
+    handOverMs === undefined
+      ? claiming
+      : Effect.retry(claiming, {
+          while: (error) => error._tag === "SessionError",
+          schedule: Schedule.upTo(Schedule.spaced(200), handOverMs),
+        })
+
   const release = (id: string, epoch: number) =>
     Effect.ignore(
       store.write((query) => query("UPDATE sessions SET holder = NULL WHERE id = ? AND epoch = ?", [id, epoch]), {
         sync: false,
+        session: id,
       }),
     )
 
@@ -127,9 +138,8 @@ const make = Effect.gen(function* () {
       Effect.uninterruptible(
         Effect.gen(function* () {
           const { id } = wanted
-          const { header, epoch, seq, events, letters, last } = yield* store.write((query) => claim(wanted, query), {
-            sync: false,
-          })
+          const { header, epoch, seq, events, letters, last } = yield* patiently(
+ store.write((query) => claim(wanted, query), { sync: false, session: id }))
           yield* Effect.addFinalizer(() => release(id, epoch))
           const log = makeSessionLog(store, { id, epoch, seq }, extendChain(id, last, signer, now), now)
           return { header, events, letters, log }
@@ -168,6 +178,7 @@ const make = Effect.gen(function* () {
              ) ON CONFLICT DO NOTHING RETURNING key`,
             [id, letter.key, id, JSON.stringify(letter)],
           ),
+          { sync: true, session: id },
         )
         .pipe(Effect.map((added) => added.length > 0)),
     letters: (id) => bodies(store.read, unreadLetters, id),

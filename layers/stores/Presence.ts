@@ -11,7 +11,12 @@ import { Home } from "../Home.ts"
 /** Tells which of the runtimes that share a home are still alive. */
 export class Presence extends Context.Tag("chela/Presence")<
   Presence,
-  { readonly self: string; readonly isAlive: (runtime: string) => boolean }
+  {
+    readonly self: string
+    readonly isAlive: (runtime: string) => boolean
+    /** How long a session that has been passed to this runtime may still seem to be another's. */
+    readonly handOverMs?: number
+  }
 >() {}
 
 /** A younger file may belong to a runtime that has yet to lock it. */

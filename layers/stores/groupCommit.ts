@@ -8,6 +8,7 @@ import type { Query, Store } from "./Database.ts"
 
 interface Queued {
   readonly sync: boolean
+  readonly session: string | undefined
   /** Keeps its outcome, for `settle` to hand over once the commit has held or failed. */
   readonly run: Effect.Effect<unknown, unknown>
   readonly settle: (error?: StoreError) => void
@@ -16,34 +17,39 @@ interface Queued {
 export interface Driver {
   readonly query: Query
   /** Takes the write lock first: a transaction that upgrades to it later fails when another process writes. */
-  readonly begin: (sync: boolean) => Effect.Effect<unknown, StoreError>
+  readonly begin: (sync: boolean, writes: ReadonlyArray<{ readonly session: string | undefined }>) => Effect.Effect<unknown, StoreError>
+  readonly end: Effect.Effect<unknown, StoreError>
+  /** True when the last transaction went with its connection, and is known not to have committed. */
+  readonly wasDropped?: () => boolean
 }
 
+const mostRepeats = 3
+
 /** Puts all the writes of one turn of the event loop in one transaction, so that they share a commit and a sync. */
-export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin }: Driver) {
+export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end, wasDropped }: Driver) {
   const fork = Runtime.runFork(yield* Effect.runtime())
-  const end = query("COMMIT")
   const undo = Effect.ignore(query("ROLLBACK"))
   let queue: Array<Queued> = []
   /** Set while a transaction is open. */
   let draining: Deferred.Deferred<void> | undefined
 
-  const commit = (batch: ReadonlyArray<Queued>): Effect.Effect<void> => {
+  const commit = (batch: ReadonlyArray<Queued>, repeats = 0): Effect.Effect<void> => {
     const settleAll = (error?: StoreError) => Effect.sync(() => batch.forEach((write) => write.settle(error)))
-    const abandon = (error: StoreError) => Effect.andThen(undo, settleAll(error))
+    const undoThen = (next: Effect.Effect<void>) =>
+      repeats < mostRepeats && wasDropped?.() ? commit(batch, repeats + 1) : Effect.andThen(undo, next)
+    const abandon = (error: StoreError) => undoThen(settleAll(error))
     const writes = Effect.matchCauseEffect(
       Effect.forEach(batch, (write) => write.run, { discard: true }),
       {
         onSuccess: () => Effect.matchEffect(end, { onSuccess: () => settleAll(), onFailure: abandon }),
         // One write is at fault, so each gets its own chance.
         onFailure: () =>
-          Effect.andThen(
-            undo,
+          undoThen(
             batch.length > 1 ? Effect.forEach(batch, (write) => commit([write]), { discard: true }) : settleAll(),
           ),
       },
     )
-    return Effect.matchEffect(begin(batch.some(({ sync }) => sync)), { onSuccess: () => writes, onFailure: abandon })
+    return Effect.matchEffect(begin(batch.some(({ sync }) => sync), batch), { onSuccess: () => writes, onFailure: abandon })
   }
 
   const whenIdle = <A, E>(effect: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
@@ -61,12 +67,13 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin }: Dr
   })
   yield* Effect.addFinalizer(() => drain)
 
-  const enqueue: Store["enqueue"] = <A, E>(transaction: (query: Query) => Effect.Effect<A, E>, sync: boolean) => {
+  const enqueue: Store["enqueue"] = <A, E>(transaction: (query: Query) => Effect.Effect<A, E>, sync: boolean, session?: string) => {
     const done = Deferred.unsafeMake<A, E | StoreError>(FiberId.none)
     let last: Exit.Exit<A, E> = Exit.interrupt(FiberId.none)
     if (queue.length === 0) setImmediate(fork, drain)
     queue.push({
       sync,
+      session,
       run: Effect.flatMap(Effect.exit(Effect.suspend(() => transaction(query))), (exit) => (last = exit)),
       settle: (error) => Deferred.unsafeDone(done, error ? Exit.fail(error) : last),
     })

@@ -57,7 +57,7 @@ export const makeSessionLog = (
   const start = (sync: boolean) => {
     const batch: Batch = { events: [], receipts: [], consequences: [], endsTurn: false }
     const firstSeq = seq
-    written = store.enqueue((query) => write(batch, firstSeq, query), sync)
+    written = store.enqueue((query) => write(batch, firstSeq, query), sync, id)
     return (open = batch)
   }
 

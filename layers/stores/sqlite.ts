@@ -61,8 +61,9 @@ const make = Effect.gen(function* () {
   )
 
   const statements = new Map<string, Sqlite.Statement<[ReadonlyArray<unknown>], never>>()
-  const query: Query = (sql, params = []) =>
+  const query: Query = (either, params = []) =>
     attempt(() => {
+      const sql = typeof either === "string" ? either : either.sqlite
       let statement = statements.get(sql)
       if (statement === undefined) {
         if (statements.size >= mostStatements) statements.clear()
@@ -90,7 +91,7 @@ const make = Effect.gen(function* () {
           syncing = sync
           return lock
         })
-  const base = yield* makeGroupCommit({ query, begin })
+  const base = yield* makeGroupCommit({ query, begin, end: query("COMMIT") })
   return Database.of({ store: (name, migrations) => migrated(base, name, migrations) })
 })
 

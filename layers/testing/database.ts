@@ -3,17 +3,17 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { StoreError } from "../../services/StoreError.ts"
 import { callersPlaneName } from "../search/planes.ts"
-import type { Database, Query, Store } from "../stores/Database.ts"
+import type { Database, Query, Sql, Store } from "../stores/Database.ts"
 import { formatsTable, migrated } from "../stores/migrate.ts"
 
 /** A database that needs no scope and touches no disk, so that a mock can run a store's real SQL. */
 export const throwawayDatabase = (): Database["Type"] => {
   const connection = new Sqlite(":memory:").exec(formatsTable)
   const alone = Effect.unsafeMakeSemaphore(1).withPermits(1)
-  const query: Query = <Row>(sql: string, params: ReadonlyArray<unknown> = []) =>
+  const query: Query = <Row>(sql: Sql, params: ReadonlyArray<unknown> = []) =>
     Effect.try({
       try: () => {
-        const statement = connection.prepare<Array<unknown>, Row>(sql)
+        const statement = connection.prepare<Array<unknown>, Row>(typeof sql === "string" ? sql : sql.sqlite)
         if (statement.reader) return statement.all(...params)
         statement.run(...params)
         return []

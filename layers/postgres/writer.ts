@@ -1,0 +1,74 @@
+import * as Effect from "effect/Effect"
+import type pg from "pg"
+import { StoreError } from "../../services/StoreError.ts"
+import type { Sql } from "../stores/Database.ts"
+import type { Driver } from "../stores/groupCommit.ts"
+import type { Lease } from "./Lease.ts"
+import { locksFor } from "./locks.ts"
+import { asStoreError, attempt, outlastOutage, PostgresError, rowsOf } from "./pool.ts"
+
+const fenced = new StoreError({
+  message: "This process was out of touch with the database for too long, and its work has passed to others.",
+})
+
+/** One connection for all writes. Each transaction holds the runtime's lease, and counts itself in the lease's row. */
+export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, lost }: Lease["Type"]) {
+  let client: pg.PoolClient | undefined
+  let commits = 0
+  let wasDropped = false
+  const hangUp = () => {
+    client?.release(true)
+    client = undefined
+  }
+  yield* Effect.addFinalizer(() => Effect.sync(hangUp))
+
+  const using = <A>(use: (connected: pg.PoolClient) => Effect.Effect<A, PostgresError>) =>
+    Effect.suspend(() =>
+      client
+        ? Effect.tapError(use(client), ({ isOutage }) => Effect.sync(() => isOutage && hangUp()))
+        : new PostgresError({ message: "The connection was lost", isOutage: true }),
+    )
+  const connect = Effect.suspend(() =>
+    client ? Effect.void : Effect.map(attempt(() => pool.connect()), (made) => void (client = made)),
+  )
+
+  /** Runs statements on a new connection if need be, and gives the first row that has `commits`. */
+  const afresh = (statements: string) =>
+    Effect.andThen(connect, using((connected) => attempt(() => connected.query<{ commits?: number }>(statements)))).pipe(
+      (once) => outlastOutage(pool, once),
+      Effect.map((results) => [results].flat().find(({ rows }) => rows[0]?.commits !== undefined)?.rows[0]?.commits),
+    )
+  const ownRow = `SELECT commits FROM runtimes WHERE serial = ${serial}`
+
+  const dropping = (error: PostgresError) => {
+    if (error.isOutage) wasDropped = true
+    return asStoreError(error)
+  }
+
+  /** A commit whose answer was lost may have held. If even that cannot be learnt, the runtime must start anew. */
+  const inquire = (error: PostgresError) =>
+    Effect.matchEffect(afresh(`${ownRow} FOR UPDATE`), {
+      onSuccess: (stored) => (stored === commits + 1 ? Effect.void : dropping(error)),
+      onFailure: () => Effect.andThen(lost.open, asStoreError(error)),
+    })
+
+  return {
+    query: <Row>(sql: Sql, params?: ReadonlyArray<unknown>) =>
+      Effect.mapError(using((connected) => rowsOf<Row>(connected, sql, params)), dropping),
+    // Every commit is synced: after a crash of the server, one that was not could hand out an epoch twice.
+    begin: Effect.fnUntraced(function* (_, writes) {
+      wasDropped = false
+      const opening = `BEGIN ISOLATION LEVEL READ COMMITTED; ${ownRow} AND alive FOR UPDATE; ${locksFor(writes)}`
+      const stored = yield* Effect.mapError(afresh(opening), asStoreError)
+      commits = stored ?? (yield* Effect.andThen(lost.open, fenced))
+    }),
+    end: using((connected) =>
+      attempt(() =>
+        connected.query(
+          `UPDATE runtimes SET commits = commits + 1, seen_at = clock_timestamp() WHERE serial = ${serial}; COMMIT`,
+        ),
+      ),
+    ).pipe(Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error)))),
+    wasDropped: () => wasDropped,
+  } satisfies Driver
+})
