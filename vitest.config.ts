@@ -9,7 +9,7 @@ const shared = {
 }
 
 const globalSetup = "test/cluster/support/setup.ts"
-/** These run again with PostgreSQL in SQLite's place. */
+/** These run again with PostgreSQL in SQLite's place, apart from the cases that edit SQLite's file. */
 const storeSuites = [
   "test/{stores,audit,webhooks}/*.test.ts",
   "test/memory/{memory,knowledge,hybrid,isolation}.test.ts",

@@ -16,9 +16,18 @@ export type ActorMessage = Request.Request<unknown, unknown> & { readonly _tag: 
 
 export interface ActorKind<M extends ActorMessage> {
   readonly name: string
-  readonly messages: ReadonlyArray<{ readonly _tag: M["_tag"]; readonly Type: M }>
+  readonly messages: ReadonlyArray<
+    Schema.Schema.AnyNoContext & {
+      readonly _tag: M["_tag"]
+      readonly Type: M
+      readonly success: Schema.Schema.AnyNoContext
+      readonly failure: Schema.Schema.AnyNoContext | typeof Schema.Never
+    }
+  >
   /** Accepted even when the inbox is full. */
   readonly control: ReadonlyArray<M["_tag"]>
+  /** Harmless to handle twice. A cluster sends these again when a node fails, and any other at most once. */
+  readonly repeatable?: ReadonlyArray<M["_tag"]>
 }
 
 export type Reply<M extends ActorMessage> = Deferred.Deferred<

@@ -15,7 +15,7 @@ interface Population {
 
 const stopped = (what: string) => new ActorError({ reason: "stopped", message: `${what} has stopped.` })
 
-const make = Effect.gen(function* () {
+export const make = Effect.gen(function* () {
   const fork = Runtime.runFork(yield* Effect.interruptible(Effect.runtime()))
   const clock = yield* Effect.clock
   const kinds = new Map<string, Population>()
@@ -49,7 +49,7 @@ const make = Effect.gen(function* () {
       return cell.ask(message)
     })
 
-  return Actors.of({
+  const actors = Actors.of({
     register: (kind, behaviour) =>
       Effect.suspend(() => {
         const cells = new Map<string, Cell>()
@@ -75,6 +75,12 @@ const make = Effect.gen(function* () {
     ask: (kind, id, message) =>
       ask(kind.name, id, message, kind.control.includes(message._tag)) as Effect.Effect<never>,
   })
+  const cellOf = (name: string, id: string) => kinds.get(name)?.cells.get(id)
+  return {
+    actors,
+    isLoaded: (name: string, id: string) => cellOf(name, id) !== undefined,
+    evict: (name: string, id: string) => void cellOf(name, id)?.stop(stopped(`${name} ${id}`)),
+  }
 })
 
-export const layer: Layer.Layer<Actors> = Layer.scoped(Actors, make)
+export const layer: Layer.Layer<Actors> = Layer.scoped(Actors, Effect.map(make, ({ actors }) => actors))

@@ -11,6 +11,7 @@ export const commands: Readonly<Record<string, Entry>> = {
   chat: { summary: "Talk with the agent", load: () => import("./commands/chat.ts") },
   console: { summary: "Open the web console", load: () => import("./commands/console.ts") },
   daemon: { summary: "Start, stop and install the daemon", load: () => import("./commands/daemon.ts") },
+  cluster: { summary: "Move a home into PostgreSQL", load: () => import("./commands/cluster.ts") },
   cron: { summary: "Add, list and run schedules", load: () => import("./commands/cron.ts") },
   webhooks: { summary: "Set, list and delete inbound webhooks", load: () => import("./commands/webhooks.ts") },
   demo: { summary: "Watch a scripted model fix a real bug; needs no key", load: () => import("./commands/demo.ts") },

@@ -39,6 +39,8 @@ export interface Resident {
   readonly name: string
   /** It acts with nobody asking, so it waits while a restore has the home paused. */
   readonly actsAlone: boolean
+  /** In a cluster it runs on one node at a time. */
+  readonly isSingleton?: true
   /**
    * Interrupted when the daemon begins to stop; its scope closes after the drain, so what it forked there can finish.
    * It may also return once it has set that up. Its health is `ok` until it reports otherwise.

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
+import { Cluster } from "../../layers/cluster/Cluster.ts"
 import { claimHome, gatewayToken, publishAddress } from "../../layers/daemon/claim.ts"
 import { modelEnvironment } from "../../layers/daemon/environment.ts"
 import { version } from "../../layers/version.ts"
@@ -26,6 +28,8 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
   const config = yield* ConfigGeneration
   const token = yield* gatewayToken(home)
   ;(yield* Redactor).hide(token)
+  const cluster = Option.getOrUndefined(yield* Effect.serviceOption(Cluster))
+  const ofNode = cluster ? yield* (yield* Effect.promise(() => import("./cluster.ts"))).joinAsNode(cluster) : []
   const turns = yield* watchTurns
   observers.add(turns.observe).add(count)
 
@@ -56,7 +60,7 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
 
   const settings = daemonConfig.of(yield* config.current())
   const url = yield* Effect.provideService(listen(settings.host, port ?? settings.port), Daemon, daemon)
-  yield* Effect.provideService(Effect.forEach(residents, supervise), Daemon, daemon)
+  yield* Effect.provideService(Effect.forEach([...residents, ...ofNode], supervise), Daemon, daemon)
   const keyNames = Object.values(modelsConfig.of(yield* config.current()).providers).flatMap(
     (each) => each.api_key_env ?? [],
   )
@@ -69,18 +73,27 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
   })
   yield* Effect.log(`Listening on ${url}`)
 
-  yield* stopping.await
+  yield* cluster ? Effect.race(stopping.await, cluster.lost.await) : stopping.await
+  if (!isStopping) {
+    daemon.stop()
+    yield* Effect.logWarning("The other nodes took this one for dead. It drops its work, and joins them anew.")
+    return "expelled"
+  }
   yield* Effect.log("Stopping.")
   const drained = Effect.repeat(Effect.delay(turns.working, 50), { until: (working) => working + awaited === 0 })
   const { drain_secs } = daemonConfig.of(yield* config.current())
   yield* Effect.catchAll(Effect.timeout(drained, drain_secs * 1000), () =>
     Effect.logWarning(`Work that is still running after ${drain_secs} s is interrupted.`),
   )
+  return "stopped"
 }, Effect.scoped)
 
 /** Hosts the home's actors, residents and gateway until it is told to stop. */
 export const runDaemon = Effect.fnUntraced(function* (home: string, port: number | undefined) {
   yield* claimHome(home)
-  const observers = new Set<Observer>()
-  yield* Effect.provide(serve(home, port, observers), host(home, observed(observers)))
+  const life = Effect.suspend(() => {
+    const observers = new Set<Observer>()
+    return Effect.provide(serve(home, port, observers), host(home, observed(observers), true))
+  })
+  yield* Effect.repeat(life, { while: (end) => end === "expelled" })
 }, Effect.scoped)

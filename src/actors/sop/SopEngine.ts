@@ -137,6 +137,11 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
   }
 }
 
+export const registerRuns = Effect.gen(function* () {
+  const config = Effect.map((yield* ConfigGeneration).current(), sopConfig.of)
+  yield* (yield* Actors).register(SopRunActor, runBehaviour(makeDrive(yield* SopStore, yield* makeWork, config)))
+})
+
 export const layer: Layer.Layer<
   SopEngine,
   never,
@@ -147,9 +152,7 @@ export const layer: Layer.Layer<
     const store = yield* SopStore
     const actors = yield* Actors
     const toolCalls = yield* ToolCalls
-    const generations = yield* ConfigGeneration
-    const config = Effect.map(generations.current(), sopConfig.of)
-    yield* actors.register(SopRunActor, runBehaviour(makeDrive(store, yield* makeWork, config)))
+    yield* registerRuns
 
     const halt = (id: string) => Effect.ignore(actors.ask(SopRunActor, id, new Halt()))
     return makeEngine({

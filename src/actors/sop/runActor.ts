@@ -28,7 +28,7 @@ export class Halt extends Schema.TaggedRequest<Halt>()("Halt", {
   failure: Schema.Never,
 }) {}
 
-export const SopRunActor: ActorKind<Drive | Halt> = { name: "SopRun", messages: [Drive, Halt], control: ["Halt"] }
+export const SopRunActor: ActorKind<Drive | Halt> = { name: "SopRun", messages: [Drive, Halt], control: ["Halt"], repeatable: ["Drive", "Halt"] }
 
 const needsWork = (run: SopRun) => run.state === "running" && !isForCaller(run)
 

@@ -64,6 +64,20 @@ const run = Effect.fnUntraced(function* ({ text, detached, session = newId("s"),
   )
 }, Effect.scoped)
 
+/** In a cluster, the last events of a session that is moving can be lost. The answer must not be. */
+const runToAnswer = (prompt: Prompt, send: Send) =>
+  Effect.suspend(() => {
+    let isAnswered = false
+    const watched: Send = (event) => {
+      isAnswered ||= event.type === "answer"
+      send(event)
+    }
+    return Effect.map(run(prompt, watched), (answer) => {
+      const last = { type: "answer", answer }
+      if (!isAnswered) send(last)
+    })
+  })
+
 const taken = (wasTaken: boolean) => ({ taken: wasTaken })
 
 export const routes = HttpApiBuilder.group(apiOf(group), "turns", (handlers) =>
@@ -71,7 +85,7 @@ export const routes = HttpApiBuilder.group(apiOf(group), "turns", (handlers) =>
     .handle("prompt", ({ payload }) => orProblem(Effect.interruptible(run(payload))))
     .handle("stream", ({ payload, request }) =>
       streamEvents(request, (send) =>
-        Effect.catchAll(run(payload, send), (failure) =>
+        Effect.catchAll(runToAnswer(payload, send), (failure) =>
           Effect.map(Redactor, ({ redact }) => {
             const reason = "reason" in failure ? failure.reason : undefined
             const event = { type: "error", error: { _tag: failure._tag, reason, message: redact(failure.message) } }

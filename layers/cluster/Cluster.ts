@@ -1,0 +1,13 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import type { Lease } from "../postgres/Lease.ts"
+
+/** Present only in a daemon that is a node of a cluster. */
+export class Cluster extends Context.Tag("chela/Cluster")<
+  Cluster,
+  Pick<Lease["Type"], "lost" | "departure"> & {
+    /** Runs `work` whenever it is this node's turn, until the scope closes. It is interrupted when the turn passes. */
+    readonly singleton: <R>(name: string, work: Effect.Effect<void, never, R>) => Effect.Effect<void, never, R | Scope.Scope>
+  }
+>() {}

@@ -1,0 +1,69 @@
+import { CurrentAddress } from "@effect/cluster/Entity"
+import * as RunnerAddress from "@effect/cluster/RunnerAddress"
+import { Sharding } from "@effect/cluster/Sharding"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { createPrivateKey, hkdfSync } from "node:crypto"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { Actors } from "../../services/Actors.ts"
+import { clusterConfig } from "../../services/config/cluster.ts"
+import type { Generation } from "../../services/config/Section.ts"
+import { SessionEvents } from "../../services/SessionEvents.ts"
+import { StoreError } from "../../services/StoreError.ts"
+import { Lease } from "../postgres/Lease.ts"
+import { Presence } from "../stores/Presence.ts"
+import { makeActors } from "./Actors.ts"
+import { Cluster } from "./Cluster.ts"
+import { makePlaceOf, Place } from "./place.ts"
+import { makeEvents } from "./SessionEvents.ts"
+import * as Shards from "./sharding.ts"
+import * as Stores from "./stores.ts"
+
+/** Every node has the receipts' private key, and nobody else does. */
+const transportKey = (home: string) => {
+  const key = createPrivateKey(readFileSync(join(home, "keys", "receipts.pem")))
+  return Buffer.from(hkdfSync("sha256", key.export({ type: "pkcs8", format: "der" }), "", "chela runners", 32))
+}
+
+const services = Effect.fnUntraced(function* (leaseMs: number) {
+  const sharding = yield* Sharding
+  const { lost, departure } = yield* Lease
+  const placeOf = yield* makePlaceOf
+  const { actors, receive, open } = yield* makeActors(placeOf)
+  const { events, follow, unfollow } = yield* makeEvents(yield* Effect.orDie(Effect.serviceOptional(SessionEvents)), placeOf)
+
+  const handlers = Effect.map(
+    Effect.tap(CurrentAddress, ({ entityId }) => open(entityId)),
+    ({ entityId }) =>
+      Place.of({
+        Ask: ({ payload }) => receive(entityId, payload),
+        Follow: ({ payload }) => follow(payload),
+        Unfollow: ({ payload }) => unfollow(payload.follower),
+      }),
+  )
+  yield* sharding.registerEntity(Place, handlers, { concurrency: "unbounded", disableFatalDefects: true })
+
+  return Context.make(Actors, actors).pipe(
+    Context.add(SessionEvents, events),
+    // A shard can arrive before its last node has let go of its sessions, or is known to be dead.
+    Context.add(Presence, { ...(yield* Presence), handOverMs: leaseMs * 1.5 }),
+    Context.add(Cluster, { lost, departure, singleton: (name, work) => sharding.registerSingleton(name, work) }),
+  )
+})
+
+/** A daemon's part in a cluster. It builds on the daemon's own `SessionEvents`. */
+export const layer = (home: string, generation: Generation): Layer.Layer<never, StoreError> => {
+  const { host, port } = clusterConfig.of(generation)
+  if (host === undefined || ["0.0.0.0", "::"].includes(host)) {
+    return Layer.fail(new StoreError({ message: "Set cluster.host to the address at which the other nodes reach this one." }))
+  }
+  const node = Effect.map(Stores.settingsOf(home, generation), (settings) =>
+    Layer.provide(
+      Layer.scopedContext(services(settings.leaseMs)),
+      Shards.layer(settings, RunnerAddress.make(host, port), transportKey(home)),
+    ),
+  )
+  return Layer.provideMerge(Layer.unwrapEffect(node), Stores.layer(home, generation))
+}

@@ -1,0 +1,61 @@
+import { randomBytes } from "node:crypto"
+import { once } from "node:events"
+import { connect as connectPlainly } from "node:net"
+import { buffer } from "node:stream/consumers"
+import { connect } from "node:tls"
+import { expect, it } from "vitest"
+import { calling } from "../support/agent.ts"
+import { modelConfig } from "../support/daemon.ts"
+import { modelServer } from "../support/modelServer.ts"
+import { soon, threeNodes } from "./support/nodes.ts"
+import { schemaUrl } from "./support/schema.ts"
+
+const eventsIn = (text: string) => [...text.matchAll(/^data: (.*)$/gm)].map(([, data = ""]) => JSON.parse(data))
+
+it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, async () => {
+  const parent = [calling("tool_search", { query: "select:spawn_subagent" }), calling("spawn_subagent", { prompt: "CHILD" })]
+  const model = await modelServer(({ prompts, results }) => {
+    if (prompts.join().includes("PARENT")) return parent[results.length] ?? results.at(-1) ?? ""
+    return prompts.join().includes("CHILD") ? "The child's report." : "Hello \0 😀."
+  })
+  const { nodes } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl))
+  const [first, second] = nodes
+
+  // At least two of the gateways are not the session's node.
+  const follower = (await second.send("/sessions/s/stream")).body?.pipeThrough(new TextDecoderStream())
+  let followed = ""
+  follower?.pipeTo(new WritableStream({ write: (text) => void (followed += text) })).catch(() => {})
+  await soon(() => expect(followed).toContain("following"))
+  for (const node of nodes) {
+    const events = eventsIn(await (await node.send("/prompts/stream", { text: "Hi", session: "s" })).text())
+    expect(events.flatMap((event) => (event.type === "text" ? event.text : [])).join("")).toBe("Hello \0 😀.")
+    expect(events.filter(({ type }) => type === "answer")).toEqual([events.at(-1)])
+  }
+  expect(model.requests.at(-1)?.prompts).toHaveLength(3)
+  await soon(() => expect(eventsIn(followed).filter(({ type }) => type === "answer")).toHaveLength(3))
+  expect((await first.send("/prompts", { text: "Hi", session: "s", owner: "another" })).status).toBe(403)
+
+  for (const session of ["a", "b", "c", "d", "e", "f"]) {
+    expect((await first.json("/prompts", { text: "PARENT", session })).text).toContain("The child's report.")
+  }
+
+  const runningChannels = async (among: ReadonlyArray<typeof first>) => {
+    const health = await Promise.all(among.map((node) => node.json("/health")))
+    return among.filter((_, i) => health[i].residents.channels.detail === undefined)
+  }
+  const [holder, ...others] = await runningChannels(nodes)
+  expect([holder !== undefined, others]).toEqual([true, []])
+
+  const stranger = connect({ port: first.port, host: "127.0.0.1", pskCallback: () => ({ psk: randomBytes(32), identity: "chela" }) })
+  await expect(once(stranger, "secureConnect")).rejects.toThrow(/alert|SSL|disconnected/)
+  const plain = connectPlainly(first.port, "127.0.0.1").end('{"_tag":"Ping"}\n')
+  expect(String(await buffer(plain).catch(() => ""))).not.toContain("Pong")
+
+  holder?.child.kill("SIGTERM")
+  expect(await holder?.done).toMatchObject({ code: 0 })
+  const left = nodes.filter((node) => node !== holder)
+  await soon(async () => expect(await runningChannels(left)).toHaveLength(1))
+  for (const session of ["s", "a", "b", "c"]) {
+    expect(await left[0]?.json("/prompts", { text: "Hi", session })).toMatchObject({ stop: "completed" })
+  }
+})
