@@ -10,7 +10,7 @@ import { type AllMethods, type Load, onDemand } from "./onDemand.ts"
  */
 export type Wiring<Out, E, In> = Effect.Effect<Context.Context<Out>, E, In | Scope.Scope>
 
-const extend =
+export const extend =
   <Added, E, R>(make: Wiring<Added, E, R>) =>
   <Out, E2, In>(below: Wiring<Out, E2, In>): Wiring<Out | Added, E | E2, In | Exclude<R, Out>> =>
     Effect.flatMap(below, (built) => Effect.map(Effect.provide(make, built), (added) => Context.merge(built, added)))

@@ -12,6 +12,7 @@ import * as OwedRestore from "../layers/backup/atStart.ts"
 import { agentsFiles } from "../layers/briefing/agentsFiles.ts"
 import * as BriefingSources from "../layers/briefing/Briefing.ts"
 import * as CanvasViewers from "../layers/canvas/Viewers.ts"
+import { whenConfigured } from "../layers/cluster/whenConfigured.ts"
 import * as CallerConfig from "../layers/config/AgentConfig.ts"
 import * as FixedConfig from "../layers/config/fixed.ts"
 import * as NoEditor from "../layers/Editor.ts"
@@ -31,7 +32,7 @@ import * as SqlJournal from "../layers/stores/Journal.ts"
 import * as LockFiles from "../layers/stores/Presence.ts"
 import * as Sqlite from "../layers/stores/sqlite.ts"
 import { Undo } from "../layers/undo/Undo.ts"
-import { add, addLazily, build } from "../layers/wiring.ts"
+import { add, addLazily, build, extend } from "../layers/wiring.ts"
 import { Actors } from "../services/Actors.ts"
 import { Agent } from "../services/Agent.ts"
 import { AgentConfig } from "../services/AgentConfig.ts"
@@ -102,6 +103,8 @@ export interface Settings extends FrontDoor.Defaults {
   readonly home?: string | undefined
   /** What `config.toml` would hold. */
   readonly config?: Generation["values"] | undefined
+  /** Set by `chela daemon`, which is a node if its home is part of a cluster. */
+  readonly isDaemon?: boolean | undefined
 }
 
 export interface Options<T extends Needing<unknown>> extends Settings {
@@ -109,10 +112,11 @@ export interface Options<T extends Needing<unknown>> extends Settings {
   readonly tools?: ReadonlyArray<T> | undefined
 }
 
-const storage = ({ home, config = {} }: Settings) =>
+const storage = ({ home, config = {}, isDaemon = false }: Settings) =>
   Effect.succeed(Context.make(Home, { directory: home === undefined ? undefined : resolve(home) })).pipe(
     build(OwedRestore.layer),
     add(ConfigGeneration, FixedConfig.layer(config)),
+    extend(whenConfigured(isDaemon)),
     add(Database, Sqlite.layer),
     add(LockFiles.Presence, LockFiles.layer),
     add(HomeSigner.Signer, HomeSigner.layer),

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { statSync } from "node:fs"
 import { resolve } from "node:path"
-import { whenConfigured } from "../../layers/cluster/whenConfigured.ts"
 import * as ConfigFile from "../../layers/config/file.ts"
 import type { As } from "../../services/Agent.ts"
 import type { Audience, Catalog } from "../../services/Principal.ts"
@@ -20,8 +19,7 @@ export { homeDirectory }
 
 /** The runtime that commands work in: every built-in tool, the home's config, and a terminal to ask on. */
 export const host = (home = homeDirectory(), approvals = terminalApprovals, isDaemon = false) =>
-  runtime({ home, tools: [...Object.values(builtins), ...otherCatalogs] }).pipe(
-    Layer.provideMerge(whenConfigured(home, isDaemon)),
+  runtime({ home, isDaemon, tools: [...Object.values(builtins), ...otherCatalogs] }).pipe(
     Layer.provide([ConfigFile.layer(home), approvals]),
     Layer.tap((services) => Effect.sync(() => maskNotes(Context.get(services, Redactor).redact))),
   )

@@ -3,6 +3,10 @@ import * as Options from "@effect/cli/Options"
 import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import * as ConfigFile from "../../../layers/config/file.ts"
+import { databaseFile } from "../../../layers/stores/sqlite.ts"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { Audit } from "../../../services/Audit.ts"
@@ -16,7 +20,11 @@ import { json, limit, maybe } from "../options.ts"
 import { localTime, oneLine, print, report, table } from "../output.ts"
 
 /** It reads no config, so that a broken one does not stand in its way. */
-const audit = Layer.suspend(() => runtime({ home: homeDirectory() }))
+/** A broken config must not stand in the way, so it is read only if the database may be elsewhere. */
+const audit = Layer.suspend(() => {
+  const home = homeDirectory()
+  return existsSync(join(home, databaseFile)) ? runtime({ home }) : Layer.provide(runtime({ home }), ConfigFile.layer(home))
+})
 
 const unitMs: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
 

@@ -23,7 +23,11 @@ export const permissions: Check = ({ home }) =>
 
 export const database: Check = Effect.fnUntraced(function* () {
   const { read } = (yield* Database).store("journal", journalTables)
-  const [row] = yield* read<{ quick_check: string }>("PRAGMA quick_check(1)")
+  const [row] = yield* read<{ quick_check: string }>({
+    sqlite: "PRAGMA quick_check(1)",
+    postgres: "SELECT 'reached' AS quick_check",
+  })
+  if (row?.quick_check === "reached") return [ok("PostgreSQL answers.")]
   return [row?.quick_check === "ok" ? ok("It is sound.") : fail(`It is damaged. Restore a backup. ${row?.quick_check}`)]
 })
 
