@@ -111,7 +111,10 @@ const failOverSeconds = async ([survivor, victim]) => {
 
 try {
   for (const count of [0, 1, 2, 3]) {
-    const rate = await withNodes(count, async (nodes) => (await turnsPerSecond(nodes, 3), turnsPerSecond(nodes, seconds)))
+    const rate = await withNodes(
+      count,
+      async (nodes) => (await turnsPerSecond(nodes, 3), turnsPerSecond(nodes, seconds)),
+    )
     console.log(`${count === 0 ? "one daemon on SQLite" : `${count} on PostgreSQL`}: ${rate.toFixed(0)} turns/s`)
   }
   for (let i = 0; i < kills; i++) console.log(`fail-over: ${(await withNodes(3, failOverSeconds)).toFixed(1)} s`)

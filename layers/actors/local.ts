@@ -83,4 +83,7 @@ export const make = Effect.gen(function* () {
   }
 })
 
-export const layer: Layer.Layer<Actors> = Layer.scoped(Actors, Effect.map(make, ({ actors }) => actors))
+export const layer: Layer.Layer<Actors> = Layer.scoped(
+  Actors,
+  Effect.map(make, ({ actors }) => actors),
+)

@@ -30,7 +30,9 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
   /** The place of each actor that may be loaded here. An entity closes when no request waits, and its actors stay. */
   const guests = new Map<string, { readonly kind: string; readonly id: string; readonly place: string }>()
 
-  yield* store.write((query) => query("DELETE FROM handled WHERE sender NOT IN (SELECT serial FROM runtimes WHERE alive)"))
+  yield* store.write((query) =>
+    query("DELETE FROM handled WHERE sender NOT IN (SELECT serial FROM runtimes WHERE alive)"),
+  )
 
   const sweep = Effect.sync(() => {
     for (const [key, { kind, id, place }] of guests) {
@@ -45,7 +47,8 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
   const takeOnce = (id: string, once: { readonly id: string; readonly sender: number }) =>
     store
       .write(
-        (query) => query("INSERT INTO handled VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING id", [once.id, once.sender]),
+        (query) =>
+          query("INSERT INTO handled VALUES (?, ?) ON CONFLICT DO NOTHING RETURNING id", [once.id, once.sender]),
         { sync: true, session: id },
       )
       .pipe(
@@ -78,7 +81,11 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
       onSuccess: (reply) =>
         reply === null
           ? again
-          : Effect.catchIf(Effect.flatten(outcome.decode(reply)), (error) => !once && isStopped(error), () => again),
+          : Effect.catchIf(
+              Effect.flatten(outcome.decode(reply)),
+              (error) => !once && isStopped(error),
+              () => again,
+            ),
       // An entity that moves interrupts the requests that it still has.
       onFailure: (cause) =>
         Cause.isInterruptedOnly(cause)
@@ -88,8 +95,14 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
               message: `${name} ${id} could not be reached: ${String(Cause.squash(cause))}`,
             }),
     })
-    const again = Effect.delay(Effect.suspend(() => send), againMs)
-    return yield* Effect.raceFirst(Effect.interruptible(send), Effect.interruptible(Effect.andThen(hosted.closed.await, gone)))
+    const again = Effect.delay(
+      Effect.suspend(() => send),
+      againMs,
+    )
+    return yield* Effect.raceFirst(
+      Effect.interruptible(send),
+      Effect.interruptible(Effect.andThen(hosted.closed.await, gone)),
+    )
   })
 
   const actors = Actors.of({

@@ -8,6 +8,9 @@ export class Cluster extends Context.Tag("chela/Cluster")<
   Cluster,
   Pick<Lease["Type"], "lost" | "departure"> & {
     /** Runs `work` whenever it is this node's turn, until the scope closes. It is interrupted when the turn passes. */
-    readonly singleton: <R>(name: string, work: Effect.Effect<void, never, R>) => Effect.Effect<void, never, R | Scope.Scope>
+    readonly singleton: <R>(
+      name: string,
+      work: Effect.Effect<void, never, R>,
+    ) => Effect.Effect<void, never, R | Scope.Scope>
   }
 >() {}

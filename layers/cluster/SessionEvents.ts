@@ -19,7 +19,9 @@ export const makeEvents = Effect.fnUntraced(function* (local: SessionEvents["Typ
   const follow = Effect.fnUntraced(function* ({ session, follower }: Rpc.Payload<typeof Follow>) {
     const mailbox = yield* Mailbox.make<string | null>()
     followers.set(follower, mailbox)
-    yield* Effect.addFinalizer(() => Effect.sync(() => followers.get(follower) === mailbox && followers.delete(follower)))
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => followers.get(follower) === mailbox && followers.delete(follower)),
+    )
     yield* local.subscribe(session, (...told) => mailbox.unsafeOffer(JSON.stringify(told)))
     mailbox.unsafeOffer(null)
     return mailbox
@@ -38,7 +40,9 @@ export const makeEvents = Effect.fnUntraced(function* (local: SessionEvents["Typ
       return Effect.ignoreLogged(Effect.try(() => listener(...told)))
     }
     // The stream also ends when the session moves, and is then taken up at its new node.
-    const reading = yield* Effect.flatMap(client, ({ Follow }) => Stream.runForEach(Follow({ session, follower }), hear)).pipe(
+    const reading = yield* Effect.flatMap(client, ({ Follow }) =>
+      Stream.runForEach(Follow({ session, follower }), hear),
+    ).pipe(
       Effect.exit,
       Effect.andThen(() => (isLeaving ? Effect.void : Effect.sleep(againMs))),
       Effect.repeat({ until: () => isLeaving }),

@@ -39,7 +39,7 @@ const copyRows = Effect.fnUntraced(function* (source: Sqlite.Database, table: st
   )
   const nextPage = reading(() => {
     const page: Array<ReadonlyArray<unknown>> = []
-    for (let bytes = 0; page.length < rowsPerInsert && bytes < bytesPerInsert; ) {
+    for (let bytes = 0; page.length < rowsPerInsert && bytes < bytesPerInsert;) {
       const { done, value } = rows.next()
       if (done) break
       page.push(value)
@@ -49,7 +49,10 @@ const copyRows = Effect.fnUntraced(function* (source: Sqlite.Database, table: st
   })
   let count = 0
   for (let page = yield* nextPage; page.length > 0; page = yield* nextPage) {
-    yield* query(`INSERT INTO ${table} VALUES ${page.map((row) => `(${row.map(() => "?").join()})`).join()}`, page.flat())
+    yield* query(
+      `INSERT INTO ${table} VALUES ${page.map((row) => `(${row.map(() => "?").join()})`).join()}`,
+      page.flat(),
+    )
     count += page.length
   }
   return count

@@ -32,7 +32,10 @@ const services = Effect.fnUntraced(function* (leaseMs: number) {
   const { lost, departure } = yield* Lease
   const placeOf = yield* makePlaceOf
   const { actors, receive, open } = yield* makeActors(placeOf)
-  const { events, follow, unfollow } = yield* makeEvents(yield* Effect.orDie(Effect.serviceOptional(SessionEvents)), placeOf)
+  const { events, follow, unfollow } = yield* makeEvents(
+    yield* Effect.orDie(Effect.serviceOptional(SessionEvents)),
+    placeOf,
+  )
 
   const handlers = Effect.map(
     Effect.tap(CurrentAddress, ({ entityId }) => open(entityId)),
@@ -57,7 +60,9 @@ const services = Effect.fnUntraced(function* (leaseMs: number) {
 export const layer = (home: string, generation: Generation): Layer.Layer<never, StoreError> => {
   const { host, port } = clusterConfig.of(generation)
   if (host === undefined || ["0.0.0.0", "::"].includes(host)) {
-    return Layer.fail(new StoreError({ message: "Set cluster.host to the address at which the other nodes reach this one." }))
+    return Layer.fail(
+      new StoreError({ message: "Set cluster.host to the address at which the other nodes reach this one." }),
+    )
   }
   const node = Effect.map(Stores.settingsOf(home, generation), (settings) =>
     Layer.provide(

@@ -28,7 +28,7 @@ export const Follow = Rpc.make("Follow", {
 })
 
 /** Ends a follower's stream after the events that are on their way. */
-export const Unfollow = Rpc.make("Unfollow", { payload: { follower: Schema.String } })
+const Unfollow = Rpc.make("Unfollow", { payload: { follower: Schema.String } })
 
 /** The entity that holds an actor, with those that must be on the same node. */
 export const Place = Entity.make("Place", [Ask, Follow, Unfollow])

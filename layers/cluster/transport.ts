@@ -20,7 +20,11 @@ const handshakeMs = 3000
 const held = (open: () => TLSSocket) =>
   Effect.acquireRelease(
     // Whoever reads the socket learns of an error by its closing.
-    Effect.sync(() => open().setNoDelay().on("error", () => {})),
+    Effect.sync(() =>
+      open()
+        .setNoDelay()
+        .on("error", () => {}),
+    ),
     (socket) => Effect.sync(() => socket.destroy()),
   )
 
@@ -36,7 +40,8 @@ export const makeTransport = (psk: Buffer, { host, port }: RunnerAddress) => {
     yield* Effect.acquireRelease(
       Effect.tryPromise({
         try: () => once(listener.listen(port, host), "listening"),
-        catch: (cause) => new StoreError({ message: `Cannot listen for other nodes on ${host}:${port}: ${String(cause)}` }),
+        catch: (cause) =>
+          new StoreError({ message: `Cannot listen for other nodes on ${host}:${port}: ${String(cause)}` }),
       }),
       () => Effect.sync(() => listener.close()),
     )
@@ -71,7 +76,11 @@ export const makeTransport = (psk: Buffer, { host, port }: RunnerAddress) => {
         Effect.tryPromise({
           try: (signal) => {
             outgoing.set(socket, address)
-            return once(socket.once("close", () => outgoing.delete(socket)), "secureConnect", { signal })
+            return once(
+              socket.once("close", () => outgoing.delete(socket)),
+              "secureConnect",
+              { signal },
+            )
           },
           catch: (cause) => new SocketGenericError({ reason: "Open", cause }),
         }),

@@ -19,7 +19,8 @@ export const whenConfigured = (isNode: boolean): Wiring<never, StoreError, Confi
     const generation = yield* (yield* ConfigGeneration).current()
     if (valueAt(generation, "cluster.database_url") === undefined) return Context.empty()
     const { directory } = yield* Home
-    if (directory === undefined) return yield* new StoreError({ message: "A cluster's runtime needs a home, for its keys." })
+    if (directory === undefined)
+      return yield* new StoreError({ message: "A cluster's runtime needs a home, for its keys." })
     const { layer } = yield* isNode ? importing(() => import("./node.ts")) : importing(() => import("./stores.ts"))
     return yield* Layer.build(layer(directory, generation))
   })

@@ -82,9 +82,7 @@ export const makeKnowledge = (database: Database["Type"]): Knowledge["Type"] => 
       }
       const ranked = yield* search({ query: read, table: "nodes", plane, filter }, text, limit)
       const order = ranked.map(({ position }) => position)
-      const rows = yield* read<NodeRow>(dialect.atPositions(`SELECT ${columns} FROM nodes`), [
-        JSON.stringify(order),
-      ])
+      const rows = yield* read<NodeRow>(dialect.atPositions(`SELECT ${columns} FROM nodes`), [JSON.stringify(order)])
       return rows.toSorted((a, b) => order.indexOf(a.position) - order.indexOf(b.position)).map(nodeOf)
     }),
 

@@ -29,12 +29,20 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, 
         : new PostgresError({ message: "The connection was lost", isOutage: true }),
     )
   const connect = Effect.suspend(() =>
-    client ? Effect.void : Effect.map(attempt(() => pool.connect()), (made) => void (client = made)),
+    client
+      ? Effect.void
+      : Effect.map(
+          attempt(() => pool.connect()),
+          (made) => void (client = made),
+        ),
   )
 
   /** Runs statements on a new connection if need be, and gives the first row that has `commits`. */
   const afresh = (statements: string) =>
-    Effect.andThen(connect, using((connected) => attempt(() => connected.query<{ commits?: number }>(statements)))).pipe(
+    Effect.andThen(
+      connect,
+      using((connected) => attempt(() => connected.query<{ commits?: number }>(statements))),
+    ).pipe(
       (once) => outlastOutage(pool, once),
       Effect.map((results) => [results].flat().find(({ rows }) => rows[0]?.commits !== undefined)?.rows[0]?.commits),
     )
@@ -54,7 +62,10 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, 
 
   return {
     query: <Row>(sql: Sql, params?: ReadonlyArray<unknown>) =>
-      Effect.mapError(using((connected) => rowsOf<Row>(connected, sql, params)), dropping),
+      Effect.mapError(
+        using((connected) => rowsOf<Row>(connected, sql, params)),
+        dropping,
+      ),
     // Every commit is synced: after a crash of the server, one that was not could hand out an epoch twice.
     begin: Effect.fnUntraced(function* (_, writes) {
       wasDropped = false

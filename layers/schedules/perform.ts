@@ -164,7 +164,11 @@ export const makePerform = Effect.gen(function* () {
           : converse(run, order, task)
     return work.pipe(
       Effect.catchAll(({ message, reason }) =>
-        Effect.succeed<Outcome>({ state: "failed", output: message, isPassing: reason === "unavailable" || reason === "stopped" }),
+        Effect.succeed<Outcome>({
+          state: "failed",
+          output: message,
+          isPassing: reason === "unavailable" || reason === "stopped",
+        }),
       ),
       Effect.timeoutTo({
         duration: timeoutSecs * 1000,

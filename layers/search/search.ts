@@ -45,7 +45,9 @@ export const search = Effect.fnUntraced(function* (scope: Scope, text: string, l
   const nearby = new Set(positions.flatMap((at) => [at, ...neighbours.map(([offset]) => at + offset)]))
   const { query, table, plane, filter } = scope
   const rows = yield* query<Row>(
-    dialect.atPositions(`SELECT position, terms, session, CASE WHEN ${filter?.sql ?? "TRUE"} THEN 1 ELSE 0 END AS wanted FROM ${table}`),
+    dialect.atPositions(
+      `SELECT position, terms, session, CASE WHEN ${filter?.sql ?? "TRUE"} THEN 1 ELSE 0 END AS wanted FROM ${table}`,
+    ),
     [...(filter?.values ?? []), JSON.stringify([...nearby].filter((at) => at > plane.first && at <= plane.last))],
   )
 

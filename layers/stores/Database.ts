@@ -23,7 +23,11 @@ export interface Store {
     options?: { readonly sync: boolean; readonly session?: string },
   ) => Effect.Effect<A, E | StoreError>
   /** Queues a write at once, and gives the wait for it. Writes commit in the order in which they were queued. */
-  readonly enqueue: <A, E>(transaction: Transaction<A, E>, sync: boolean, session?: string) => Effect.Effect<A, E | StoreError>
+  readonly enqueue: <A, E>(
+    transaction: Transaction<A, E>,
+    sync: boolean,
+    session?: string,
+  ) => Effect.Effect<A, E | StoreError>
 }
 
 /** Each entry takes the tables from one format version to the next. Released entries never change. */

@@ -139,7 +139,8 @@ const make = Effect.gen(function* () {
         Effect.gen(function* () {
           const { id } = wanted
           const { header, epoch, seq, events, letters, last } = yield* patiently(
- store.write((query) => claim(wanted, query), { sync: false, session: id }))
+            store.write((query) => claim(wanted, query), { sync: false, session: id }),
+          )
           yield* Effect.addFinalizer(() => release(id, epoch))
           const log = makeSessionLog(store, { id, epoch, seq }, extendChain(id, last, signer, now), now)
           return { header, events, letters, log }
@@ -171,13 +172,14 @@ const make = Effect.gen(function* () {
           ),
     post: (id, letter) =>
       store
-        .write((query) =>
-          query(
-            `INSERT INTO letters VALUES (
+        .write(
+          (query) =>
+            query(
+              `INSERT INTO letters VALUES (
                ?, ?, (SELECT COALESCE(MAX(seq), 0) + 1 FROM letters WHERE session = ? AND body IS NOT NULL), ?
              ) ON CONFLICT DO NOTHING RETURNING key`,
-            [id, letter.key, id, JSON.stringify(letter)],
-          ),
+              [id, letter.key, id, JSON.stringify(letter)],
+            ),
           { sync: true, session: id },
         )
         .pipe(Effect.map((added) => added.length > 0)),

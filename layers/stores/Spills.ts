@@ -28,7 +28,10 @@ export const layer: Layer.Layer<Spills, never, Database> = Layer.effect(
           (query) =>
             Effect.andThen(
               query("DELETE FROM spills WHERE saved_at < ?", [row[2] - keptForMs]),
-              query("INSERT INTO spills VALUES (?, ?, ?, ?) ON CONFLICT (scope, call_id) DO UPDATE SET body = excluded.body", row),
+              query(
+                "INSERT INTO spills VALUES (?, ?, ?, ?) ON CONFLICT (scope, call_id) DO UPDATE SET body = excluded.body",
+                row,
+              ),
             ),
           { sync: false },
         )

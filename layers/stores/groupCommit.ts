@@ -17,7 +17,10 @@ interface Queued {
 export interface Driver {
   readonly query: Query
   /** Takes the write lock first: a transaction that upgrades to it later fails when another process writes. */
-  readonly begin: (sync: boolean, writes: ReadonlyArray<{ readonly session: string | undefined }>) => Effect.Effect<unknown, StoreError>
+  readonly begin: (
+    sync: boolean,
+    writes: ReadonlyArray<{ readonly session: string | undefined }>,
+  ) => Effect.Effect<unknown, StoreError>
   readonly end: Effect.Effect<unknown, StoreError>
   /** True when the last transaction went with its connection, and is known not to have committed. */
   readonly wasDropped?: () => boolean
@@ -49,7 +52,13 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end,
           ),
       },
     )
-    return Effect.matchEffect(begin(batch.some(({ sync }) => sync), batch), { onSuccess: () => writes, onFailure: abandon })
+    return Effect.matchEffect(
+      begin(
+        batch.some(({ sync }) => sync),
+        batch,
+      ),
+      { onSuccess: () => writes, onFailure: abandon },
+    )
   }
 
   const whenIdle = <A, E>(effect: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
@@ -67,7 +76,11 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end,
   })
   yield* Effect.addFinalizer(() => drain)
 
-  const enqueue: Store["enqueue"] = <A, E>(transaction: (query: Query) => Effect.Effect<A, E>, sync: boolean, session?: string) => {
+  const enqueue: Store["enqueue"] = <A, E>(
+    transaction: (query: Query) => Effect.Effect<A, E>,
+    sync: boolean,
+    session?: string,
+  ) => {
     const done = Deferred.unsafeMake<A, E | StoreError>(FiberId.none)
     let last: Exit.Exit<A, E> = Exit.interrupt(FiberId.none)
     if (queue.length === 0) setImmediate(fork, drain)

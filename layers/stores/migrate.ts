@@ -32,10 +32,14 @@ export const migrated = (base: Pick<Store, "read" | "enqueue">, name: string, mi
 
   return {
     read: (sql, params) => whenReady(() => base.read(sql, params)),
-    write: (transaction, options) => whenReady(() => base.enqueue(transaction, options?.sync ?? true, options?.session)),
+    write: (transaction, options) =>
+      whenReady(() => base.enqueue(transaction, options?.sync ?? true, options?.session)),
     enqueue: (transaction, sync, session) =>
       ready
         ? base.enqueue(transaction, sync, session)
-        : base.enqueue((query) => (ready ? transaction(query) : Effect.andThen(upgrade(query), transaction(query))), sync),
+        : base.enqueue(
+            (query) => (ready ? transaction(query) : Effect.andThen(upgrade(query), transaction(query))),
+            sync,
+          ),
   }
 }

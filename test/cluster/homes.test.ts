@@ -46,7 +46,10 @@ it("refuses a home with another key, a node with no address, and a database that
 
   const url = new URL(await schemaUrl())
   Object.assign(url, { password: "hunter2hunter2", pathname: "absent" })
-  const missing = await cli({ config: '[cluster]\ndatabase_url = "${URL}"', env: { URL: url.href } }).run("cron", "list")
+  const missing = await cli({ config: '[cluster]\ndatabase_url = "${URL}"', env: { URL: url.href } }).run(
+    "cron",
+    "list",
+  )
   expect(missing).toMatchObject(failing('"absent" does not exist'))
   expect(missing.stderr).not.toContain("hunter2")
 })

@@ -13,7 +13,10 @@ import { schemaUrl } from "./support/schema.ts"
 const eventsIn = (text: string) => [...text.matchAll(/^data: (.*)$/gm)].map(([, data = ""]) => JSON.parse(data))
 
 it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, async () => {
-  const parent = [calling("tool_search", { query: "select:spawn_subagent" }), calling("spawn_subagent", { prompt: "CHILD" })]
+  const parent = [
+    calling("tool_search", { query: "select:spawn_subagent" }),
+    calling("spawn_subagent", { prompt: "CHILD" }),
+  ]
   const model = await modelServer(({ prompts, results }) => {
     if (prompts.join().includes("PARENT")) return parent[results.length] ?? results.at(-1) ?? ""
     return prompts.join().includes("CHILD") ? "The child's report." : "Hello \0 😀."
@@ -46,7 +49,11 @@ it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, as
   const [holder, ...others] = await runningChannels(nodes)
   expect([holder !== undefined, others]).toEqual([true, []])
 
-  const stranger = connect({ port: first.port, host: "127.0.0.1", pskCallback: () => ({ psk: randomBytes(32), identity: "chela" }) })
+  const stranger = connect({
+    port: first.port,
+    host: "127.0.0.1",
+    pskCallback: () => ({ psk: randomBytes(32), identity: "chela" }),
+  })
   await expect(once(stranger, "secureConnect")).rejects.toThrow(/alert|SSL|disconnected/)
   const plain = connectPlainly(first.port, "127.0.0.1").end('{"_tag":"Ping"}\n')
   expect(String(await buffer(plain).catch(() => ""))).not.toContain("Pong")

@@ -88,13 +88,15 @@ const cuttingProxy = async (url: string, isDelivered: boolean) => {
   return { url: proxied.href, state }
 }
 
-it.scopedLive.each([true, false])("writes once when the connection breaks at a commit that arrives: %s", (isDelivered) =>
-  Effect.gen(function* () {
-    const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), isDelivered))
-    const { store } = yield* join(url)
-    yield* store.write(increment("a"))
-    state.isArmed = true
-    yield* store.write(increment("a"))
-    expect([state.isArmed, yield* store.read("SELECT count FROM notes")]).toEqual([false, [{ count: 2 }]])
-  }),
+it.scopedLive.each([true, false])(
+  "writes once when the connection breaks at a commit that arrives: %s",
+  (isDelivered) =>
+    Effect.gen(function* () {
+      const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), isDelivered))
+      const { store } = yield* join(url)
+      yield* store.write(increment("a"))
+      state.isArmed = true
+      yield* store.write(increment("a"))
+      expect([state.isArmed, yield* store.read("SELECT count FROM notes")]).toEqual([false, [{ count: 2 }]])
+    }),
 )

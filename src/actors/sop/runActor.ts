@@ -28,7 +28,12 @@ export class Halt extends Schema.TaggedRequest<Halt>()("Halt", {
   failure: Schema.Never,
 }) {}
 
-export const SopRunActor: ActorKind<Drive | Halt> = { name: "SopRun", messages: [Drive, Halt], control: ["Halt"], repeatable: ["Drive", "Halt"] }
+export const SopRunActor: ActorKind<Drive | Halt> = {
+  name: "SopRun",
+  messages: [Drive, Halt],
+  control: ["Halt"],
+  repeatable: ["Drive", "Halt"],
+}
 
 const needsWork = (run: SopRun) => run.state === "running" && !isForCaller(run)
 

@@ -23,7 +23,9 @@ import { localTime, oneLine, print, report, table } from "../output.ts"
 /** A broken config must not stand in the way, so it is read only if the database may be elsewhere. */
 const audit = Layer.suspend(() => {
   const home = homeDirectory()
-  return existsSync(join(home, databaseFile)) ? runtime({ home }) : Layer.provide(runtime({ home }), ConfigFile.layer(home))
+  return existsSync(join(home, databaseFile))
+    ? runtime({ home })
+    : Layer.provide(runtime({ home }), ConfigFile.layer(home))
 })
 
 const unitMs: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }

@@ -8,7 +8,8 @@ import { sql } from "./schema.ts"
 
 const shares = "SELECT COUNT(DISTINCT address) AS nodes, COUNT(*) AS shards FROM cluster_locks"
 
-export const soon = <A>(check: () => A | Promise<A>): Promise<A> => vi.waitFor(check, { timeout: 60_000, interval: 200 })
+export const soon = <A>(check: () => A | Promise<A>): Promise<A> =>
+  vi.waitFor(check, { timeout: 60_000, interval: 200 })
 
 export const clusterConfig = (url: string, port = 7422) =>
   `[cluster]\ndatabase_url = "${url}"\nhost = "127.0.0.1"\nport = ${port}\n`
