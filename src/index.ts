@@ -4,6 +4,7 @@ export { serveSchedules } from "./daemon/schedules.ts"
 export * as Tool from "./tool/Tool.ts"
 export { namzu, netclaw, otherCatalogs } from "./catalogs/sets.ts"
 export { builtins } from "./tools/manifest.gen.ts"
+export { createStructuredOutputTool } from "./catalogs/namzu/structuredOutput.ts"
 export { createComputerUseTool } from "./tools/desktop/computerUse.ts"
 export { localHost as localComputerUseHost } from "../layers/desktop/Desktop.ts"
 

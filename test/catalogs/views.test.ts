@@ -1,9 +1,18 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { Agent, builtins, type Catalog, Chela, namzu, otherCatalogs } from "../../src/index.ts"
-import { mockPages } from "../../src/testing.ts"
+import {
+  Agent,
+  builtins,
+  type Catalog,
+  Chela,
+  createStructuredOutputTool,
+  namzu,
+  otherCatalogs,
+} from "../../src/index.ts"
+import { mockPages, runTool } from "../../src/testing.ts"
 import * as Layer from "effect/Layer"
 import { folder } from "../support/folders.ts"
 
@@ -91,5 +100,13 @@ it.live("an embedder's conservative set defers the tools that change things", ()
       "edit",
       "write_file",
     ])
+  }),
+)
+
+it.effect("the structured output tool gives back what fits its schema, and says what does not", () =>
+  Effect.gen(function* () {
+    const tool = createStructuredOutputTool(Schema.Struct({ count: Schema.Number }))
+    expect(yield* runTool(tool, { count: 2 })).toMatchObject({ output: '{"count":2}', data: { count: 2 } })
+    expect((yield* runTool(tool, { count: "two" })).error).toContain("count")
   }),
 )
