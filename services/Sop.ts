@@ -2,7 +2,11 @@ import * as Schema from "effect/Schema"
 import type { ModelChoice } from "./Models.ts"
 import type { Principal } from "./Principal.ts"
 
-export class SopError extends Schema.TaggedError<SopError>()("SopError", { message: Schema.String }) {}
+export class SopError extends Schema.TaggedError<SopError>()("SopError", {
+  message: Schema.String,
+  /** A start that was refused only because other runs are at work. */
+  isBusy: Schema.optional(Schema.Boolean),
+}) {}
 
 export const sopModes = ["auto", "supervised", "step_by_step", "priority_based", "deterministic"] as const
 export type SopMode = (typeof sopModes)[number]
@@ -117,6 +121,10 @@ export interface SopRun {
   readonly retries: number
   /** The runtime that is working on the step. */
   readonly holder?: string | undefined
+  /** The `key` of the event that started it. */
+  readonly cause?: string | undefined
+  /** It stopped in front of a person, who decides whether it goes on. */
+  readonly isLeft?: boolean | undefined
   readonly approvedBy: ReadonlyArray<string>
   /** The step's input: the last output, or at first the payload. */
   readonly piped: unknown
@@ -137,6 +145,8 @@ export const isForCaller = (run: SopRun): boolean => {
   const { kind, allow, deny, agent = run.sop.agent } = stepOf(run)
   return run.state === "running" && run.worker === "caller" && kind === "execute" && !allow && !deny && !agent
 }
+
+export const needsWork = (run: SopRun): boolean => run.state === "running" && !isForCaller(run)
 
 /** The latest output of each completed step, by its number. */
 export const outputsOf = ({ history }: SopRun): JsonObject =>

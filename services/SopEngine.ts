@@ -14,7 +14,11 @@ export interface SopStart {
 }
 
 /** Something that happened, as its source names it. `watched` is the trigger's own `path`. */
-export type SopEvent = { readonly payload?: string | undefined } & (
+export type SopEvent = {
+  readonly payload?: string | undefined
+  /** An event that comes again with the same key gives the runs that it began before. */
+  readonly key?: string | undefined
+} & (
   | { readonly type: "cron"; readonly expression: string }
   | { readonly type: "webhook"; readonly path: string }
   | { readonly type: "channel"; readonly channel: string; readonly alias?: string | undefined }
@@ -44,6 +48,8 @@ export class SopEngine extends Context.Tag("chela/SopEngine")<
     readonly start: (start: SopStart) => Result<SopRun>
     /** Starts each procedure with a trigger that matches. One that is refused does not hold up the others. */
     readonly fire: (event: SopEvent) => Result<ReadonlyArray<Fired>>
+    /** As `fire`, but it only puts the runs on record, for `resume` to work on. */
+    readonly admit: (event: SopEvent) => Result<ReadonlyArray<Fired>>
     /** Reports the step that the caller was given. */
     readonly advance: (id: string, status: StepResult["status"], output: string) => Result<SopRun>
     readonly approve: (id: string, approval: SopApproval) => Result<SopRun>

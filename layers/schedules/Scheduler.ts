@@ -206,7 +206,7 @@ const make = Effect.gen(function* () {
     store: storeOf(yield* Database),
     delivery: yield* Delivery,
     holder: (yield* Presence).self,
-    run: yield* makeRunner,
+    run: yield* makeRunner(),
     changed: (yield* makeBell).ring,
     warningsFor: (schedule, caller) =>
       Effect.map(unapproved(schedule, caller), (found) => [...whyIdle(directory), ...found]),

@@ -35,6 +35,8 @@ export interface Order extends Errand {
   readonly timeoutSecs: number
   /** What came from outside, for the model to read as data. */
   readonly attachment?: string | undefined
+  /** For a webhook's delivery: its route, and where in `attachment` its body begins. */
+  readonly hook?: { readonly route: string; readonly payloadAt: number } | undefined
 }
 
 export const orderOf = (

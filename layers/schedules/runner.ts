@@ -40,8 +40,11 @@ const recipientOf = ({ destination, alert, principal }: Order, state: string) =>
         principal: "session" in destination && destination.session === alert?.session ? alert.principal : principal,
       }
 
+/** May do a run in another way. With no outcome, the run does its own task. */
+export type Instead = (run: string, order: Order) => Effect.Effect<Outcome | undefined>
+
 /** Takes a run one stage on: from queued to done, or from done to delivered. Each stage commits apart. */
-export const makeRunner = Effect.gen(function* () {
+export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
   const store = storeOf(yield* Database)
   const presence = yield* Presence
   const delivery = yield* Delivery
@@ -101,7 +104,10 @@ export const makeRunner = Effect.gen(function* () {
     const [schedule] = yield* store.read<{ seen: string | null }>("SELECT seen FROM schedules WHERE id = ?", [
       row.source,
     ])
-    return yield* Effect.catchAllDefect(perform(row.id, order, JSON.parse(schedule?.seen ?? "{}")), (defect) =>
+    const work = Effect.flatMap(instead?.(row.id, order) ?? Effect.succeed(undefined), (outcome) =>
+      outcome ? Effect.succeed(outcome) : perform(row.id, order, JSON.parse(schedule?.seen ?? "{}")),
+    )
+    return yield* Effect.catchAllDefect(work, (defect) =>
       Effect.succeed<Outcome>({ state: "failed", output: Cause.pretty(Cause.die(defect)) }),
     )
   })

@@ -6,6 +6,7 @@ import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Database } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makeBell } from "./bell.ts"
+import type { Instead } from "./runner.ts"
 import { storeOf } from "./tables.ts"
 import { tidy } from "./tidy.ts"
 
@@ -16,12 +17,13 @@ const tidyEveryMs = 3_600_000
 export interface ServeOptions<R> {
   /** Wraps each run, as for a drain. */
   readonly around?: <A, E, R2>(run: Effect.Effect<A, E, R2>) => Effect.Effect<A, E, R2>
+  readonly instead?: Instead
   /** Erases a session whose run has left the history. */
   readonly forget: (session: string) => Effect.Effect<unknown, unknown, R>
 }
 
 /** Runs schedules and accepted webhooks until it is interrupted. Runs in progress last until the scope closes. */
-export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, forget }: ServeOptions<R>) {
+export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, instead, forget }: ServeOptions<R>) {
   const store = storeOf(yield* Database)
   const presence = yield* Presence
   const config = yield* ConfigGeneration
@@ -32,7 +34,7 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, fo
   const runner = yield* Effect.cached(
     Effect.flatMap(
       Effect.promise(() => import("./runner.ts")),
-      ({ makeRunner }) => makeRunner,
+      ({ makeRunner }) => makeRunner(instead),
     ),
   )
   let tidiedAt = -Infinity

@@ -75,7 +75,7 @@ export const makeRecords = (
       change(id, (run) =>
         run.holder !== undefined && run.holder !== presence.self && presence.isAlive(run.holder)
           ? new SopError({ message: `Process ${Number.parseInt(run.holder)} is working on run ${id}.` })
-          : Effect.succeed({ ...run, holder: presence.self }),
+          : Effect.succeed({ ...run, holder: presence.self, isLeft: undefined }),
       ),
     find: (id) => find(read, id),
     list: ({ owner, sop, limit }) =>

@@ -3,6 +3,7 @@ import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { admissionPolicies, type Sop, type SopMode, sopModes, sopPriorities } from "../../services/Sop.ts"
 import { isCondition } from "../../services/SopCondition.ts"
+import { whenOf } from "../schedules/when.ts"
 
 const orElse = <A, I>(schema: Schema.Schema<A, I>, fallback: NoInfer<A>) =>
   Schema.optionalWith(schema, { default: () => fallback })
@@ -27,13 +28,22 @@ const condition = Schema.optional(
 const trigger = <Type extends string, Fields extends Schema.Struct.Fields>(type: Type, fields: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), ...fields })
 const Names = Schema.optional(Schema.Array(Schema.String))
+const CronExpression = Schema.String.pipe(
+  Schema.filter((cron) =>
+    Either.match(whenOf({ cron }, "UTC", Date.now(), 0), { onLeft: ({ message }) => message, onRight: () => true }),
+  ),
+)
 
 const Trigger = Schema.Union(
   trigger("manual", {}),
-  trigger("cron", { expression: Schema.String }),
+  trigger("cron", { expression: CronExpression }),
   trigger("webhook", { path: Schema.String }),
   trigger("channel", { channel: Schema.String, alias: Schema.optional(Schema.String), condition }),
-  trigger("filesystem", { path: Schema.String, events: Names, condition }),
+  trigger("filesystem", {
+    path: Schema.String,
+    events: Schema.optional(Schema.Array(Schema.Literal("created", "modified", "deleted", "renamed"))),
+    condition,
+  }),
   trigger("mqtt", { topic: Schema.String, condition }),
   trigger("amqp", { routing_key: Schema.String, condition }),
   trigger("peripheral", { board: Schema.String, signal: Schema.String, condition }),

@@ -102,6 +102,7 @@ export const receive = Effect.fnUntraced(function* (
     destination,
     alert,
     attachment,
+    hook: { route: name, payloadAt: attachment.length - shown.length },
     timeoutSecs: config.timeout_secs,
   }
   const reception = yield* store.write(

@@ -18,6 +18,10 @@ export const sopConfig = section("sop", () => {
       Schema.String,
       "Offers the SOP tools on this folder, from the home. Commands default to `sops`.",
     ),
+    workspace: optionalSetting(
+      Schema.String.pipe(Schema.startsWith("/")),
+      "The workspace of runs that a cron or file trigger starts, as an absolute path. Without one they reach no file.",
+    ),
     default_execution_mode: setting(Schema.Literal(...sopModes), "supervised", "For a procedure that names none."),
     approval_mode: setting(
       Schema.Literal("out_of_band_required", "both", "agent_tool"),

@@ -1,9 +1,10 @@
 import { channels } from "./channels/resident.ts"
 import type { Resident } from "./Daemon.ts"
+import { procedures } from "./procedures/resident.ts"
 import { recovery } from "./recovery.ts"
 import { schedules } from "./schedules.ts"
 import { traces } from "./traces.ts"
 import { skillReview } from "./skillReview.ts"
 
 /** What only the daemon runs. A resident imports anything heavy itself, once it finds that it is configured. */
-export const residents: ReadonlyArray<Resident> = [traces, channels, recovery, schedules, skillReview]
+export const residents: ReadonlyArray<Resident> = [traces, channels, recovery, schedules, procedures, skillReview]

@@ -3,6 +3,7 @@ import type { ServeOptions } from "../../layers/schedules/serve.ts"
 import { Journal } from "../../services/Journal.ts"
 import { deleteSession } from "../actors/upkeep.ts"
 import { Daemon, type Resident } from "./Daemon.ts"
+import { toProcedures } from "./procedures/webhooks.ts"
 
 const forget = (id: string) =>
   Effect.flatMap(Journal, (journal) =>
@@ -19,5 +20,11 @@ export const serveSchedules = (options: Omit<ServeOptions<never>, "forget"> = {}
 export const schedules: Resident = {
   name: "schedules",
   actsAlone: true,
-  run: () => Effect.flatMap(Daemon, ({ drainFor }) => serveSchedules({ around: drainFor })),
+  run: Effect.fnUntraced(function* () {
+    const context = yield* Effect.context<Effect.Effect.Context<ReturnType<typeof toProcedures>>>()
+    return yield* serveSchedules({
+      around: (yield* Daemon).drainFor,
+      instead: (run, order) => Effect.provide(toProcedures(run, order), context),
+    })
+  }),
 }

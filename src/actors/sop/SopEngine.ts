@@ -12,7 +12,7 @@ import type { Journal } from "../../../services/Journal.ts"
 import { type Principal, principalOf } from "../../../services/Principal.ts"
 import { Redactor } from "../../../services/Redactor.ts"
 import { isForCaller, SopError, type SopRun } from "../../../services/Sop.ts"
-import { SopEngine } from "../../../services/SopEngine.ts"
+import { type Fired, SopEngine, type SopEvent, type SopStart } from "../../../services/SopEngine.ts"
 import { type Result, SopStore } from "../../../services/SopStore.ts"
 import { ToolCalls } from "../../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../../services/ToolSpec.ts"
@@ -61,11 +61,13 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
   })
 
   const untilRest = Effect.fnUntraced(function* ({ id }: SopRun) {
-    yield* drive(id, (yield* currentCaller).approvals)
+    const { approvals } = yield* currentCaller
+    const leave = Effect.ignore(store.change(id, (run) => Effect.succeed({ ...run, isLeft: true })))
+    yield* Effect.onError(drive(id, approvals), () => (approvals === "unattended" ? Effect.void : leave))
     return yield* store.find(id)
   })
 
-  const start: SopEngine["Type"]["start"] = Effect.fnUntraced(function* ({ name, payload: text, worker, choice }) {
+  const add = Effect.fnUntraced(function* ({ name, payload: text, worker, choice }: SopStart, cause?: string) {
     const { sop, errors } = (yield* library()).find((each) => each.name === name) ?? {}
     if (errors === undefined) return yield* refuse(`There is no procedure named "${name}".`)
     if (!sop || errors.length > 0) return yield* refuse(`${name} cannot run:\n${errors.join("\n")}`)
@@ -84,28 +86,42 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
       step: 1,
       visit: 0,
       retries: 0,
+      cause,
       approvedBy: [],
       piped: payload,
       payload,
       history: [{ at: moment.now, step: 1, event: "started", by: caller.owner }],
       startedAt: moment.now,
     }
-    return yield* untilRest(yield* store.add(name, (seen) => admitted(enter(run, 1, moment), seen, moment)))
+    return yield* store.add(name, (seen) => admitted(enter(run, 1, moment), seen, moment))
+  })
+
+  const runs: SopEngine["Type"]["runs"] = Effect.fnUntraced(function* (sop) {
+    const caller = yield* currentCaller
+    return (yield* store.list({ owner: caller.owner, sop, limit: 200 })).filter((run) => isOwnedBy(run, caller))
+  })
+
+  const addOnce = Effect.fnUntraced(function* (name: string, { key, payload }: SopEvent) {
+    const before = key === undefined ? undefined : (yield* runs(name)).find(({ cause }) => cause === key)
+    return before ?? (yield* add({ name, payload, worker: "engine" }, key))
+  })
+
+  const forTriggered = Effect.fnUntraced(function* (event: SopEvent, next: (run: SopRun) => Result<SopRun>) {
+    const triggered = (yield* library()).filter(({ sop }) => sop && isTriggeredBy(sop, event))
+    const outcomeOf = (name: string) =>
+      Effect.flatMap(addOnce(name, event), next).pipe(
+        Effect.map(Either.right),
+        Effect.catchTag("SopError", (error) => Effect.succeed(Either.left(error))),
+        Effect.map((outcome): Fired => ({ name, outcome })),
+      )
+    return yield* Effect.forEach(triggered, ({ name }) => outcomeOf(name), { concurrency: "unbounded" })
   })
 
   return {
     library,
-    start,
-    fire: Effect.fnUntraced(function* (event) {
-      const triggered = (yield* library()).filter(({ sop }) => sop && isTriggeredBy(sop, event))
-      const outcomeOf = (name: string) =>
-        start({ name, payload: event.payload, worker: "engine" }).pipe(
-          Effect.map(Either.right),
-          Effect.catchTag("SopError", (error) => Effect.succeed(Either.left(error))),
-          Effect.map((outcome) => ({ name, outcome })),
-        )
-      return yield* Effect.forEach(triggered, ({ name }) => outcomeOf(name), { concurrency: "unbounded" })
-    }),
+    start: (wanted) => Effect.flatMap(add(wanted), untilRest),
+    fire: (event) => forTriggered(event, untilRest),
+    admit: (event) => forTriggered(event, Effect.succeed),
     advance: (id, status, output) =>
       changeOwn(id, (run, moment) => {
         if (output.length > longestOutput) return refuse(`An output is limited to ${longestOutput} characters.`)
@@ -130,10 +146,7 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
         Effect.succeed(ended(recorded(run, now, { event: "cancelled", by }), now, "cancelled")),
       ).pipe(Effect.zipLeft(halt(id))),
     run: own,
-    runs: Effect.fnUntraced(function* (sop) {
-      const caller = yield* currentCaller
-      return (yield* store.list({ owner: caller.owner, sop, limit: 200 })).filter((run) => isOwnedBy(run, caller))
-    }),
+    runs,
   }
 }
 

@@ -8,7 +8,7 @@ import * as Schema from "effect/Schema"
 import type { ActorKind, Behaviour, Reply } from "../../../services/Actors.ts"
 import type { SopConfig } from "../../../services/config/sop.ts"
 import { Principal } from "../../../services/Principal.ts"
-import { isForCaller, SopError, type SopRun } from "../../../services/Sop.ts"
+import { needsWork, SopError, type SopRun } from "../../../services/Sop.ts"
 import type { SopStore } from "../../../services/SopStore.ts"
 import { StoreError } from "../../../services/StoreError.ts"
 import { finish } from "./machine.ts"
@@ -34,8 +34,6 @@ export const SopRunActor: ActorKind<Drive | Halt> = {
   control: ["Halt"],
   repeatable: ["Drive", "Halt"],
 }
-
-const needsWork = (run: SopRun) => run.state === "running" && !isForCaller(run)
 
 /** Works through steps, with each result and the move that follows it saved as one change. */
 export const makeDrive = (store: SopStore["Type"], work: Work, currentConfig: Effect.Effect<SopConfig>) =>

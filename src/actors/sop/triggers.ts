@@ -5,12 +5,15 @@ import { valueIn } from "./machine.ts"
 
 type Trigger = Sop["triggers"][number]
 
+/** ZeroClaw's `/sop/deploy` and the gateway's `/api/webhooks/deploy` name the same route. */
+const lastSegment = (path: string) => path.split("/").findLast(Boolean)
+
 const names = (trigger: Trigger, event: SopEvent) => {
   switch (event.type) {
     case "cron":
       return trigger["expression"] === event.expression
     case "webhook":
-      return trigger["path"] === event.path
+      return lastSegment(String(trigger["path"])) === lastSegment(event.path)
     case "channel":
       return trigger["channel"] === event.channel && (trigger["alias"] ?? event.alias) === event.alias
     case "filesystem": {

@@ -52,6 +52,8 @@ const warningsOf = (step: SopStep, config: SopConfig, tools: ReadonlyArray<ToolS
     : [`nobody can clear its gate until "${step.policy}" is in sop.approval.policies.`]),
 ]
 
+const unfed = new Set(["mqtt", "amqp", "peripheral", "calendar"])
+
 /** Adds what can only be judged of a whole procedure, or of the whole library. */
 export const validated = (folders: ReadonlyArray<SopFolder>, config: SopConfig, tools: ReadonlyArray<ToolSpec>) =>
   folders.map((folder): SopFolder => {
@@ -79,7 +81,7 @@ export const validated = (folders: ReadonlyArray<SopFolder>, config: SopConfig, 
           ...(reached.has(step.number) ? [] : ["nothing leads to it."]),
         ]),
         ...sop.triggers.flatMap(({ type }) =>
-          type === "manual" ? [] : `Its ${type} trigger has no built-in source of events.`,
+          unfed.has(type) ? `Its ${type} trigger has no built-in source of events.` : [],
         ),
       ],
     }
