@@ -76,6 +76,7 @@ import { Sandbox } from "../services/Sandbox.ts"
 import { Scheduler } from "../services/Scheduler.ts"
 import { Secrets } from "../services/Secrets.ts"
 import { SessionEvents } from "../services/SessionEvents.ts"
+import { SessionFiles } from "../services/SessionFiles.ts"
 import { SessionModel } from "../services/SessionModel.ts"
 import { Sessions } from "../services/Sessions.ts"
 import { Shell } from "../services/Shell.ts"
@@ -201,6 +202,7 @@ const services = (settings: Settings) =>
     addLazily(Plugins, () => import("./plugins.ts")),
     addLazily(Peers, () => import("../layers/a2a/Peers.ts")),
     add(Editor, NoEditor.layer),
+    addLazily(SessionFiles, () => import("../layers/files/SessionFiles.ts")),
     addLazily(ChannelSource, () => import("../layers/channels/ChannelSource.ts")),
     addLazily(ChatArchive, () => import("../layers/channels/archive.ts")),
     addLazily(Mail, () => import("../layers/channels/Mail.ts")),

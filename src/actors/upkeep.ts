@@ -1,16 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
-import { existsSync } from "node:fs"
-import { readdir, rm, rmdir } from "node:fs/promises"
-import { join } from "node:path"
-import { Home } from "../../layers/Home.ts"
-import { folderName } from "../../layers/policy/places.ts"
-import { Undo } from "../../layers/undo/Undo.ts"
 import { Actors } from "../../services/Actors.ts"
 import { Agents } from "../../services/Agents.ts"
 import { Grants } from "../../services/Grants.ts"
 import { Jobs } from "../../services/Jobs.ts"
 import { Journal } from "../../services/Journal.ts"
+import { SessionFiles } from "../../services/SessionFiles.ts"
 import { Spills } from "../../services/Spills.ts"
 import { Session, Tend } from "./sessionMessages.ts"
 
@@ -35,22 +30,11 @@ export const resetSession = (id: string) => Effect.asVoid(Effect.andThen(tend(id
 /** Lets another process open a session that has no turn here. */
 export const releaseSession = (id: string) => tend(id, "unload")
 
-/** Git worktrees stay, since they may hold work that is nowhere else. */
-const removeFolder = async (folder: string) => {
-  for (const name of await readdir(folder)) {
-    if (name !== "worktrees") await rm(join(folder, name), { recursive: true, force: true })
-  }
-  for (const empty of [join(folder, "worktrees"), folder]) await rmdir(empty).catch(() => {})
-}
-
 const erase = Effect.fnUntraced(function* (id: string) {
   yield* releaseSession(id)
   yield* (yield* Journal).remove(id)
   yield* (yield* Jobs).forget(id)
-  yield* (yield* Undo).forget(id)
-  const { directory } = yield* Home
-  const folder = directory && id !== "" ? join(directory, "sessions", folderName(id)) : undefined
-  if (folder && existsSync(folder)) yield* Effect.ignoreLogged(Effect.tryPromise(() => removeFolder(folder)))
+  yield* (yield* SessionFiles).forget(id)
 })
 
 /** Erases a conversation and its subagents' sessions. Receipts and the day's spending stay. */
