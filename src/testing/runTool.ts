@@ -1,12 +1,14 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type * as Scope from "effect/Scope"
+import * as Scope from "effect/Scope"
 import * as NobodyToAsk from "../../layers/Approvals.ts"
 import * as Signer from "../../layers/audit/Signer.ts"
 import { extendChain } from "../../layers/audit/chain.ts"
 import { orDefault } from "../../layers/orDefault.ts"
 import * as Masking from "../../layers/secrets/Redactor.ts"
 import { mockInstalled } from "../../layers/testing/Installed.ts"
+import { mock } from "../../layers/testing/mock.ts"
 import { defaultPolicy } from "../../layers/testing/Policy.ts"
 import { mockSpills } from "../../layers/testing/Spills.ts"
 import { Approvals } from "../../services/Approvals.ts"
@@ -61,6 +63,14 @@ const pipeline = () =>
       orDefault(Installed, mockInstalled().layer),
     ]),
   )
+
+/** The real registry and pipeline, holding these tools, for a tool that finds or calls others. */
+export const mockToolCalls = (tools: ReadonlyArray<Needing<never>> = []) =>
+  Effect.gen(function* () {
+    const toolCalls = Context.get(yield* Layer.build(pipeline()), ToolCalls)
+    yield* toolCalls.register(tools.map((tool) => tool.bind(Context.empty())))
+    return mock(ToolCalls, toolCalls)
+  }).pipe(Effect.provideServiceEffect(Scope.Scope, Scope.make()), Effect.runSync)
 
 /**
  * Calls a tool through the real pipeline and the default policy, with its gates open.

@@ -7,8 +7,17 @@ import { Delivery, type Post } from "../../services/Delivery.ts"
 import { Installed } from "../../services/Installed.ts"
 import { Memory } from "../../services/Memory.ts"
 import { SopStore } from "../../services/SopStore.ts"
-import { asCaller, mockAgentConfig, mockDelivery, mockInstalled, mockMemory, mockSopStore } from "../../src/testing.ts"
-import { scripted } from "../support/agent.ts"
+import { ToolCalls } from "../../services/ToolCalls.ts"
+import {
+  asCaller,
+  mockAgentConfig,
+  mockDelivery,
+  mockInstalled,
+  mockMemory,
+  mockSopStore,
+  mockToolCalls,
+} from "../../src/testing.ts"
+import { echo, scripted } from "../support/agent.ts"
 import { contract } from "../support/contract.ts"
 import { folder } from "../support/folders.ts"
 
@@ -84,4 +93,22 @@ contract<Memory, []>("Memory", { live, mock: () => mockMemory().layer }, (layer)
       expect(yield* asCaller(keys, ada)).toEqual([])
     }).pipe(Effect.provide(layer())),
   ),
+)
+
+contract<ToolCalls, []>(
+  "ToolCalls",
+  { live: () => scripted([], { tools: [echo] }).layer, mock: () => mockToolCalls([echo]).layer },
+  (layer) =>
+    it.effect("runs a registered tool, but not for an audience that lacks it", () =>
+      Effect.gen(function* () {
+        const call = (yield* ToolCalls).call({
+          id: "c",
+          name: "echo",
+          input: { value: { text: "a" } },
+          origin: "direct",
+        })
+        expect(yield* asCaller(call)).toMatchObject({ success: true, output: "a" })
+        expect(yield* asCaller(call, ada)).toMatchObject({ success: false, receipt: { outcome: "denied" } })
+      }).pipe(Effect.provide(layer())),
+    ),
 )
