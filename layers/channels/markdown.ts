@@ -153,7 +153,8 @@ export const toDiscord = (markdown: string): string =>
 
 const atSign = String.raw`(@|&#0*64;|&#x0*40;|&commat;)`
 const anyMention = new RegExp(`(?<![a-z\\d])${atSign}(?=\\S)`, "gi")
-const massMention = new RegExp(`${atSign}(?=(all|channel|here)(?![a-z\\d]))`, "gi")
+/** The server decodes entities before it looks for mentions, so a name with one in it may be any name. */
+const massMention = new RegExp(`${atSign}(?=(all|channel|here)(?![a-z\\d])|[a-z]{0,6}&#)`, "gi")
 
 /** Mattermost has no switch for mentions, and a group's looks like a person's, so each is broken by an invisible space. */
 export const toMattermost = (markdown: string): string =>

@@ -43,6 +43,21 @@ describe("Markdown", () => {
     )
   })
 
+  it.each([toSlack, toTelegram, toDiscord])("makes no control code, markup or mention of an entity (%#)", (render) => {
+    const bait = "&#27;[2J &#x202e; &#60;!here&#62; &#60;b&#62; &#64;everyone &#96;&#96;&#96;"
+    const places = [bait, `**${bait}**`, `[${bait}](https://a.test/&#62;&#27;)`, `![${bait}](x)`, `| ${bait} |\n|-|`]
+    for (const markdown of places) {
+      expect(render(markdown)).toContain("#27;")
+      expect(render(markdown)).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]|<!|<b> |@| ```/u)
+    }
+  })
+
+  it("breaks a Mattermost mention that is spelt with entities in what only looks like a link", () => {
+    expect(toMattermost("http://,@&#97;ll http://,&#64;h&#101;re")).toBe(
+      "http://,@\u200b&#97;ll http://,&#64;\u200bh&#101;re",
+    )
+  })
+
   it.each([toSlack, toTelegram, toDiscord, toMattermost])("may nest to any depth (%#)", (render) => {
     expect(render(`${">".repeat(15_000)} deep`)).toMatch(/deep$/)
   })
