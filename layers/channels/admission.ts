@@ -19,6 +19,10 @@ const listed = (listing: Listing, id: string) =>
 export const audienceOfUser = ({ users }: SettingsOf, user: string): Audience | undefined =>
   listed(users, user) ?? users["*"]
 
+/** Someone whom only `*` lets in. */
+export const isGuest = ({ users }: Pick<SettingsOf, "users">, user: string): boolean =>
+  listed(users, user) === undefined
+
 /** Who may read there. Undefined when it is not listed. */
 export const audienceOfPlace = (generation: Generation, { channel, room, isDirect }: Place): Audience | undefined => {
   const settings = channelsConfig.of(generation)[channel]

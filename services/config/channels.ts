@@ -19,6 +19,11 @@ const Channels = () => {
       {},
       "The audience of each person, by id. `*` is everyone else in a listed room.",
     ),
+    guest_messages_per_hour: setting(
+      Count,
+      20,
+      "For each person whom only `*` lets in. All of them together get ten times as many.",
+    ),
     operator: optionalSetting(
       Schema.String,
       "The user who is you: shares the command line's memory, approves any call.",

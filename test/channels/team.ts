@@ -25,13 +25,15 @@ interface Options {
   readonly script?: Parameters<typeof modelServer>[0]
   /** Further keys of the channel's table, and any tables after it. */
   readonly config?: string
+  /** Whether `*` is listed. */
+  readonly hasGuests?: boolean
 }
 
 /** The built daemon, connected to a fake platform with three people and three rooms. */
 export const team = async <P extends Platform>(
   name: string,
   start: () => Promise<P>,
-  { script = obedient, config = "" }: Options = {},
+  { script = obedient, config = "", hasGuests }: Options = {},
 ) => {
   const [platform, model] = await Promise.all([start(), modelServer(script)])
   const chela = cli({
@@ -41,7 +43,7 @@ export const team = async <P extends Platform>(
       ${platform.settings}
       heartbeat_secs = 1
       operator = "${owner}"
-      users = { ${owner} = "personal", ${staff} = "team", ${guest} = "public" }
+      users = { ${owner} = "personal", ${staff} = "team", ${guest} = "public"${hasGuests ? ', "*" = "public"' : ""} }
       rooms = { ${teamRoom} = "team", ${publicRoom} = "public", ${ownRoom} = "personal" }
       ${config}`,
   })

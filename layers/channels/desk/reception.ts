@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import { type ChannelName, channelsConfig } from "../../../services/config/channels.ts"
@@ -7,6 +8,7 @@ import { admit, type Admitted, audienceOfUser, personOf } from "../admission.ts"
 import type { Archive } from "../archive.ts"
 import { makeCommands } from "./commands.ts"
 import type { Desk } from "./Desk.ts"
+import { limitNotice, makeGuestLimit } from "./guests.ts"
 import { makeReplies } from "./replies.ts"
 import { makeTurns } from "./turns.ts"
 
@@ -22,6 +24,7 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
   const turns = yield* makeTurns(desk, yield* makeReplies(desk))
   const commandIn = yield* makeCommands(desk)
   const fibers = yield* FiberSet.make()
+  const guestLimit = makeGuestLimit()
 
   const isForBot = Effect.fnUntraced(function* ({ place, mentionsBot }: Heard) {
     if (place.isDirect || mentionsBot) return true
@@ -55,7 +58,8 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
     const { id, place, user } = heard
     const generation = yield* config.current()
     const admitted = admit(generation, home, place, user)
-    if (!admitted) {
+    const settings = channelsConfig.of(generation)[place.channel]
+    if (!admitted || !settings) {
       if (place.isDirect || heard.mentionsBot)
         yield* Effect.log(`${place.channel}: ignored ${user} in ${place.room}, of which one is not listed.`)
       return
@@ -64,14 +68,19 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
     const key = JSON.stringify([place.channel, place.room, id])
     if (place.channel === "discord" && !place.isDirect && channelsConfig.of(generation).discord?.archive)
       yield* archive.add(heard)
+    const now = yield* Clock.currentTimeMillis
+    const isWithinLimit = () => guestLimit(settings, heard, key, now)
     const fire = yield* Effect.orElseSucceed(triggers(heard, admitted.principal), () => undefined)
-    if (fire && (yield* turns.record(`trigger ${key}`))) yield* FiberSet.run(fibers, desk.logged(fire))
+    if (fire && isWithinLimit() && (yield* turns.record(`trigger ${key}`)))
+      yield* FiberSet.run(fibers, desk.logged(fire))
 
     // A copy that is passed over leaves no mark, since another copy of it may be the one with the mention.
     const aside = yield* asideOf(heard, admitted)
     if (aside) {
       if (yield* turns.record(key)) yield* desk.logged(aside)
-    } else if (yield* isForBot(heard)) yield* turns.accept(key, heard, admitted)
+    } else if (yield* isForBot(heard)) {
+      yield* isWithinLimit() ? turns.accept(key, heard, admitted) : desk.logged(say(place, limitNotice(heard, now)))
+    }
   })
 
   const press = Effect.fnUntraced(function* (channel: ChannelName, { user, command, tell, disable }: Press) {
