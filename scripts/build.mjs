@@ -14,13 +14,20 @@ const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => !bundled.test(name))
   .map((name) => new RegExp(`^${name}(/|$)`))
 
+/** Split by importer alone, a start loads 150 small files. Each group takes in all that its files import. */
+const groups = [
+  { name: "start", test: /src\/cli\/main\.ts$/, priority: 3 },
+  { name: "host", test: /(src\/cli\/commands\/tools|layers\/stores\/sqlite|layers\/files\/(Files|Workspace))\.ts$/, priority: 2 },
+  { name: "turn", test: /(src\/cli\/commands\/run|layers\/models\/(Models|formats\/\w+)|layers\/memory\/Memory(Plane)?)\.ts$/ },
+]
+
 for (const folder of ["dist/lib", "dist/cli"]) rmSync(folder, { recursive: true, force: true })
 if (spawnSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: "inherit" }).status !== 0) process.exit(1)
 await build({
   input: { chela: "src/cli/chela.ts" },
   platform: "node",
   external,
-  output: { dir: "dist/cli", minify: { compress: true, mangle: false }, comments: false },
+  output: { dir: "dist/cli", minify: { compress: true, mangle: false }, comments: false, codeSplitting: { groups } },
 })
 await buildConsole()
 chmodSync("dist/cli/chela.js", 0o755)

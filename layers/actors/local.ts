@@ -7,6 +7,7 @@ import { Cell, type Handle, type Host } from "./cell.ts"
 
 const inboxSize = 1024
 const unloadAfterMs = 10 * 60_000
+const mostLoaded = 1024
 
 interface Population {
   readonly host: Host
@@ -14,6 +15,17 @@ interface Population {
 }
 
 const stopped = (what: string) => new ActorError({ reason: "stopped", message: `${what} has stopped.` })
+
+/** Memory stays flat however many conversations pass. A busy actor is never unloaded, and goes to the back. */
+const unloadOldest = ({ cells }: Population) => {
+  let looks = 4
+  for (const [id, cell] of cells) {
+    if (cells.size < mostLoaded || looks-- === 0) return
+    cells.delete(id)
+    cells.set(id, cell)
+    if (cell.idleMs() >= 0) cell.stop(stopped("The actor"))
+  }
+}
 
 export const make = Effect.gen(function* () {
   const fork = Runtime.runFork(yield* Effect.interruptible(Effect.runtime()))
@@ -44,6 +56,8 @@ export const make = Effect.gen(function* () {
           message: `${name} ${id} has ${inboxSize} messages waiting. Try later.`,
         })
       }
+      // The map's order is that of last use.
+      if (!kind.cells.delete(id) && kind.cells.size >= mostLoaded) unloadOldest(kind)
       kind.cells.set(id, cell)
       anyLoaded.unsafeOpen()
       return cell.ask(message)

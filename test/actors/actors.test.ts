@@ -40,6 +40,16 @@ const counters = Effect.gen(function* () {
 })
 
 describe("local actors", () => {
+  it.scoped("unload those unused for longest when there are many", () =>
+    Effect.gen(function* () {
+      const { add, lifecycle } = yield* counters
+      for (let id = 0; id < 1500; id++) yield* Effect.all([add(String(id)), add("often")])
+      expect(lifecycle).toContain("unload 0")
+      expect(lifecycle).not.toContain("unload 1400")
+      expect(yield* add("often")).toBe(1501)
+    }).pipe(Effect.provide(layer)),
+  )
+
   it.scoped("handle one message at a time, and keep their state apart", () =>
     Effect.gen(function* () {
       const { add } = yield* counters
