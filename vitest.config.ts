@@ -1,4 +1,5 @@
 import { resolve } from "node:path"
+import { availableParallelism } from "node:os"
 import { defineConfig } from "vitest/config"
 
 const shared = {
@@ -20,6 +21,7 @@ export default defineConfig({
   test: {
     // Importing Effect takes longer than most files' tests, so a worker keeps its modules from file to file.
     isolate: false,
+    maxWorkers: availableParallelism(),
     poolOptions: { forks: { isolate: false } },
     projects: [
       { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/{system,cluster}/**"] } },

@@ -9,7 +9,7 @@ const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json
 
 /** Effect and the small parsers are bundled, because loading them file by file is most of the start-up time. */
 const bundled =
-  /^(effect|@modelcontextprotocol\/client|@effect\/(cli|cluster|platform|platform-node|rpc|sql-pg)|eventsource-parser|smol-toml|stemmer|unbash)$/
+  /^(effect|@modelcontextprotocol\/client|@effect\/(cli|cluster|platform|platform-node|rpc|sql-pg)|diff|eventsource-parser|picomatch|smol-toml|stemmer|unbash)$/
 const external = Object.keys({ ...dependencies, ...peerDependencies })
   .filter((name) => !bundled.test(name))
   .map((name) => new RegExp(`^${name}(/|$)`))
@@ -17,8 +17,11 @@ const external = Object.keys({ ...dependencies, ...peerDependencies })
 /** Split by importer alone, a start loads 150 small files. Each group takes in all that its files import. */
 const groups = [
   { name: "start", test: /src\/cli\/main\.ts$/, priority: 3 },
-  { name: "host", test: /(src\/cli\/commands\/tools|layers\/stores\/sqlite|layers\/files\/(Files|Workspace))\.ts$/, priority: 2 },
-  { name: "turn", test: /(src\/cli\/commands\/run|layers\/models\/(Models|formats\/\w+)|layers\/memory\/Memory(Plane)?)\.ts$/ },
+  { name: "host", test: /(src\/cli\/commands\/tools|layers\/stores\/sqlite)\.ts$/, priority: 2 },
+  {
+    name: "turn",
+    test: /(src\/cli\/commands\/run|layers\/models\/(Models|formats\/\w+)|layers\/memory\/Memory(Plane)?)\.ts$/,
+  },
 ]
 
 for (const folder of ["dist/lib", "dist/cli"]) rmSync(folder, { recursive: true, force: true })
@@ -27,7 +30,7 @@ await build({
   input: { chela: "src/cli/chela.ts" },
   platform: "node",
   external,
-  output: { dir: "dist/cli", minify: { compress: true, mangle: false }, comments: false, codeSplitting: { groups } },
+  output: { dir: "dist/cli", minify: true, comments: false, codeSplitting: { groups } },
 })
 await buildConsole()
 chmodSync("dist/cli/chela.js", 0o755)
