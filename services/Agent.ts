@@ -16,6 +16,8 @@ export type As = { readonly [K in keyof Principal]?: Principal[K] | undefined }
 export interface RunOptions extends As, ModelChoice {
   /** Continues the session with this id, or starts it. Default: a new session. */
   readonly session?: string | undefined
+  /** The model, `agent`, `catalog` and `onlyTools` that are not given stay those of the session's last prompt. */
+  readonly asBefore?: boolean | undefined
   /** Added to the system prompt. */
   readonly instructions?: string | undefined
   readonly images?: ReadonlyArray<Image> | undefined

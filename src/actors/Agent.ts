@@ -53,6 +53,7 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       turnId,
       text,
       images,
+      asBefore: options.asBefore ?? defaults.asBefore,
       kind: child ? "child" : "conversation",
       principal: underPosture(principalOf(options), yield* config.current()),
       setup: {

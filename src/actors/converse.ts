@@ -20,7 +20,7 @@ import { inlineCharsFor } from "../agent/window.ts"
 import { describeCause } from "../tool/describeCause.ts"
 import { mayContinue } from "./access.ts"
 import { pinPlane } from "./pinPlane.ts"
-import { adopt, headerFor, structuredFor } from "./prompts.ts"
+import { adopt, headerFor, keepsModel, principalFor, structuredFor } from "./prompts.ts"
 import type { Prompt } from "./sessionMessages.ts"
 import { wakerOf } from "./waking.ts"
 
@@ -82,13 +82,15 @@ export const makeConverse = Effect.gen(function* () {
   return Effect.fnUntraced(function* (id: string, load: Load, occasion: Occasion) {
     const { prompt, turnId } = occasion
     const generation = yield* config.current()
+    const hasOwnModel = prompt && keepsModel(prompt) && (yield* journal.find(id)) !== undefined
     // What the prompt gets wrong is refused before a session is made for it.
-    const wanted = prompt && (yield* models.resolve(prompt.setup.choice ?? {}, generation, prompt.setup.role))
+    const wanted =
+      prompt && !hasOwnModel && (yield* models.resolve(prompt.setup.choice ?? {}, generation, prompt.setup.role))
     let structured = prompt?.setup.schema && (yield* structuredFor(prompt.setup.schema))
     const conversation = yield* load(prompt && headerFor(id, prompt))
     const { header, log, notes, mailbox } = conversation
 
-    const principal = prompt?.principal ?? wakerOf(conversation, generation)
+    const principal = prompt ? principalFor(notes, prompt) : wakerOf(conversation, generation)
     if (!principal) return yield* Effect.as(log.flush, undefined)
     if (!mayContinue(header, principal) || (prompt && prompt.kind !== header.kind)) {
       return yield* new SessionError({
@@ -101,7 +103,7 @@ export const makeConverse = Effect.gen(function* () {
     if (prompt) {
       // A new message abandons a call that was left parked.
       conversation.closeOpenCalls()
-      adopt(notes, prompt.setup)
+      adopt(notes, prompt, principal)
     }
     const setup = setupOf(notes)
     const isSwitched = notes.get(switchedModelNote) !== undefined

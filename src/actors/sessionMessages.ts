@@ -14,6 +14,7 @@ export class Prompt extends Schema.TaggedRequest<Prompt>()("Prompt", {
     kind: Schema.Literal("conversation", "child"),
     principal: Principal,
     setup: TurnSetup,
+    asBefore: Schema.optional(Schema.Boolean),
   },
   success: Answer,
   failure: Schema.Union(ModelError, SessionError, StoreError),

@@ -32,6 +32,7 @@ export default command(
     const options = {
       ...(yield* callerFrom(flags)),
       session,
+      asBefore: true,
       baseUrl,
       model: flags.model,
       awaitChildren: !hasTerminal(),

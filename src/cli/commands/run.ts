@@ -40,6 +40,7 @@ export default command(
     const options: RunOptions = {
       ...(yield* callerFrom(flags)),
       session,
+      asBefore: flags.session !== undefined,
       baseUrl,
       model: flags.model,
       schema: flags.schema === undefined ? undefined : yield* readSchema(flags.schema),

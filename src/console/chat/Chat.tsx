@@ -54,7 +54,11 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
     const { owner, audience, plane, workspace } = (await getIfThere<Partial<Described>>(sessionPath(id))) ?? {
       workspace: folder.trim() || undefined,
     }
-    await conversation.send(text, { owner, audience, plane, workspace, model: model || undefined }, taken)
+    await conversation.send(
+      text,
+      { owner, audience, plane, workspace, asBefore: true, model: model || undefined },
+      taken,
+    )
   }
 
   return (
@@ -103,7 +107,7 @@ export const Chat = ({ id, waiting }: { id: string; waiting: Loaded<ReadonlyArra
         </div>
         <Composer session={id} isBusy={isBusy} send={send} stop={() => conversation.stop().then(waiting.reload)}>
           <select aria-label="Model" value={model} onChange={(event) => setModel(event.currentTarget.value)}>
-            <option value="">Default model</option>
+            <option value="">{session ? "Same model" : "Default model"}</option>
             {models.value?.map((name) => (
               <option key={name}>{name}</option>
             ))}

@@ -29,6 +29,9 @@ const Prompt = Schema.Struct({
     Schema.String.pipe(Schema.filter((path) => isAbsolute(path) || "must be an absolute path")),
   ),
   approvals: Schema.optional(Schema.Literal("ask", "unattended")),
+  asBefore: Schema.optional(Schema.Boolean).annotations({
+    description: "The model, `agent`, `catalog` and `onlyTools` that are not given stay those of the last prompt.",
+  }),
   detached: Schema.optional(Schema.Boolean).annotations({ description: "The turn goes on if the client goes away." }),
 }).annotations({ identifier: "Prompt", parseOptions: { onExcessProperty: "error" } })
 export type Prompt = typeof Prompt.Type
