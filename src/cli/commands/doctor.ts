@@ -42,7 +42,7 @@ const parameters = {
   json,
 }
 
-export default command("Check the config, storage, model, sandbox and tools", parameters, (flags) =>
+export default command("Check the config, storage, model, sandbox, tools and daemon", parameters, (flags) =>
   Effect.gen(function* () {
     const home = homeDirectory()
     const path = configPath(home)

@@ -1,5 +1,6 @@
 import { channels } from "./channels.ts"
 import type { Check } from "./Check.ts"
+import { daemon } from "./daemon.ts"
 import { model, sandbox } from "./machine.ts"
 import { database, permissions, secrets } from "./storage.ts"
 import { allowLists, proxy, tools } from "./tools.ts"
@@ -15,4 +16,5 @@ export const checks: Readonly<Record<string, Check>> = {
   "allow lists": allowLists,
   proxy,
   channels,
+  daemon,
 }
