@@ -4,21 +4,23 @@ import { Delivery, DeliveryError, type Post, type Transport } from "../../servic
 import { Redactor } from "../../services/Redactor.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { Sessions } from "../../services/Sessions.ts"
+import { makeConfigured } from "./configured.ts"
 
 type ToConversation = (post: Post<{ readonly session: string }>) => Effect.Effect<void, DeliveryError>
 
 export const makeDelivery = (
   toConversation: ToConversation,
   redact: (text: string) => string,
-  initial: ReadonlyArray<Transport> = [],
+  builtIn: Effect.Effect<ReadonlyArray<Transport>>,
 ): Delivery["Type"] => {
-  const transports = new Map(initial.map((transport) => [transport.channel, transport]))
+  const transports = new Map<string, Transport>()
+  const current = Effect.map(builtIn, (all) => new Map([...all.map((each) => [each.channel, each] as const), ...transports]))
 
   const transportOf = (channel: string) =>
-    Effect.suspend(() => {
-      const found = transports.get(channel)
+    Effect.flatMap(current, (all) => {
+      const found = all.get(channel)
       if (found) return Effect.succeed(found)
-      const known = [...transports.keys()].join(", ") || "none"
+      const known = [...all.keys()].join(", ") || "none"
       const message = `No channel named "${channel}" is connected. Connected: ${known}.`
       return new DeliveryError({ reason: "unavailable", message })
     })
@@ -36,7 +38,7 @@ export const makeDelivery = (
       const post = { ...rest, text: redact(rest.text) }
       if ("channel" in to) return yield* (yield* transportOf(to.channel)).send({ ...post, to })
       yield* toConversation({ ...post, to })
-      for (const transport of transports.values()) {
+      for (const transport of (yield* current).values()) {
         const address = yield* transport.addressOf?.(to.session) ?? Effect.succeed(undefined)
         if (address) return yield* transport.send({ ...post, to: address })
       }
@@ -63,7 +65,7 @@ const make = Effect.gen(function* () {
             new DeliveryError({ reason: _tag === "StoreError" ? "unavailable" : "refused", message }),
         }),
       )
-  return makeDelivery(toConversation, (yield* Redactor).redact)
+  return makeDelivery(toConversation, (yield* Redactor).redact, yield* makeConfigured)
 })
 
-export const layer: Layer.Layer<Delivery, never, Sessions | SessionEvents | Redactor> = Layer.effect(Delivery, make)
+export const layer = Layer.scoped(Delivery, make)

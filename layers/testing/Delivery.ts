@@ -17,7 +17,7 @@ export const mockDelivery = (channels: ReadonlyArray<string> = []) => {
     posts,
     ...mock(
       Delivery,
-      makeDelivery(send, (text) => text, transports),
+      makeDelivery(send, (text) => text, Effect.succeed(transports)),
     ),
   }
 }

@@ -8,12 +8,10 @@ import { doChores } from "../../../layers/channels/desk/chores.ts"
 import { makeDesk } from "../../../layers/channels/desk/Desk.ts"
 import { keepConnected } from "../../../layers/channels/desk/lines.ts"
 import { makeReception } from "../../../layers/channels/desk/reception.ts"
-import { transportOf } from "../../../layers/channels/desk/transport.ts"
 import { makeOffice } from "../../../layers/channels/office.ts"
 import { prune } from "../../../layers/channels/tables.ts"
 import { Database } from "../../../layers/stores/Database.ts"
 import { channelNames, channelsConfig } from "../../../services/config/channels.ts"
-import { Delivery } from "../../../services/Delivery.ts"
 import { scopeLabels } from "../../protocols/scopeLabels.ts"
 import { Daemon } from "../Daemon.ts"
 import { sopTriggers } from "./triggers.ts"
@@ -25,7 +23,6 @@ export const serveChannels = Effect.gen(function* () {
   const archive = makeArchive(yield* Database)
   const reception = yield* makeReception(desk, archive, yield* sopTriggers)
 
-  for (const channel of channelNames) yield* (yield* Delivery).register(transportOf(desk, channel))
 
   const followConfig = Effect.fnUntraced(function* (channel: (typeof channelNames)[number]) {
     const name = `channels.${channel}`
