@@ -25,6 +25,8 @@ export const Principal = Schema.Struct({
   approvals: Schema.Literal("ask", "yes", "unattended"),
   /** When set, no other tool is available, whatever the policy allows. */
   onlyTools: Schema.optional(Schema.Array(Schema.String)),
+  /** When set, it may post only to these rooms, each as `CHANNEL:ID`, and where its `chat` lives. */
+  postsTo: Schema.optional(Schema.Array(Schema.String)),
   /** The conversation whose grants and folder a child or a schedule shares. Default: the call's own. */
   chat: Schema.optional(Schema.String),
   /** The `PATH` that programs are found on, when it is not the host's. */

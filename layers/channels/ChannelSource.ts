@@ -24,9 +24,9 @@ export const makeChannelSource = (office: Office, isHeld: () => boolean): Channe
   const { config, clients, outbox, routes, questions } = office
   const reach = makeReach(office)
 
-  const currentSender = Effect.flatMap(currentCaller, ({ audience, chat, log }) => {
+  const currentSender = Effect.flatMap(currentCaller, ({ audience, postsTo, chat, log }) => {
     const session = chat ?? log.id
-    return Effect.map(routes.find(session), (route) => ({ audience, session, route }))
+    return Effect.map(routes.find(session), (route) => ({ audience, postsTo, session, route }))
   })
   const placeOf = (target: Target) => Effect.flatMap(currentSender, (sender) => reach.placeOf(target, sender))
 
@@ -72,8 +72,8 @@ export const makeChannelSource = (office: Office, isHeld: () => boolean): Channe
 
   const asPersonal = Effect.filterOrFail(
     currentCaller,
-    ({ audience }) => audience === "personal",
-    () => refuse("Only the Personal audience manages rooms."),
+    ({ audience, postsTo }) => audience === "personal" && postsTo === undefined,
+    () => refuse("Only the Personal audience manages rooms, and not from a schedule or a webhook."),
   )
 
   const checkListed = Effect.fnUntraced(function* (channel: ChannelName, user: string) {

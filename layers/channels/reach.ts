@@ -12,6 +12,7 @@ export const refuse = (message: string): ChannelError => new ChannelError({ reas
 
 export interface Sender {
   readonly audience: Audience
+  readonly postsTo?: ReadonlyArray<string> | undefined
   /** Of the conversation, if it lives in a channel. */
   readonly route?: Route | undefined
 }
@@ -23,11 +24,13 @@ export const mayHear = (generation: Generation, place: Place, audience: Audience
 }
 
 /** Downwards would leak and upwards would speak above its station, so only Personal crosses audiences. */
-const mayPost = (generation: Generation, place: Place, { audience, route }: Sender) => {
+const mayPost = (generation: Generation, place: Place, { audience, route, postsTo }: Sender) => {
   const readers = audienceOfPlace(generation, place)
   const isOwn = route?.place.channel === place.channel && route.place.room === place.room
+  const isTarget = postsTo?.some((each) => isSameId(each, `${place.channel}:${place.room}`)) ?? true
   return (
     readers !== undefined &&
+    (isOwn || isTarget) &&
     (audience === "personal" || readers === audience || (isOwn && mayHear(generation, place, audience)))
   )
 }
@@ -100,7 +103,9 @@ export const makeReach = ({ config, clients }: Office) => {
     const place = open.find(({ room }) => isSameId(room, to))
     if (!place)
       return yield* refuse(
-        `${to} is not the id of a listed room or person on ${channel} that this audience may post to.`,
+        sender.postsTo
+          ? "A schedule or a webhook posts only where its result goes. Your reply is delivered there."
+          : `${to} is not the id of a listed room or person on ${channel} that this audience may post to.`,
       )
     if (target.thread !== undefined && channel !== "email" && !/^\w[\w.]*$/.test(target.thread)) {
       return yield* refuse(`${JSON.stringify(target.thread)} is not the id of a thread.`)

@@ -14,7 +14,10 @@ export const makeDelivery = (
   builtIn: Effect.Effect<ReadonlyArray<Transport>>,
 ): Delivery["Type"] => {
   const transports = new Map<string, Transport>()
-  const current = Effect.map(builtIn, (all) => new Map([...all.map((each) => [each.channel, each] as const), ...transports]))
+  const current = Effect.map(
+    builtIn,
+    (all) => new Map([...all.map((each) => [each.channel, each] as const), ...transports]),
+  )
 
   const transportOf = (channel: string) =>
     Effect.flatMap(current, (all) => {

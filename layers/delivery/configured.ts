@@ -7,7 +7,11 @@ import { Home } from "../Home.ts"
 
 const everyTransport = Effect.gen(function* () {
   const [{ platforms }, { makeOffice }, { transportOf }] = yield* Effect.promise(() =>
-    Promise.all([import("../channels/clients.ts"), import("../channels/office.ts"), import("../channels/desk/transport.ts")]),
+    Promise.all([
+      import("../channels/clients.ts"),
+      import("../channels/office.ts"),
+      import("../channels/desk/transport.ts"),
+    ]),
   )
   const [office, { directory }] = [yield* makeOffice(platforms), yield* Home]
   const paused = new DeliveryError({ reason: "unavailable", message: "Channels are paused after a restore." })

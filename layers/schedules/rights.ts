@@ -13,6 +13,12 @@ export const maySee = (caller: Principal, { owner, audience, plane, agent }: Pri
   plane === caller.plane &&
   (caller.agent ?? agent) === agent
 
+/** What a run reads may come from a stranger, so it posts only where its result goes. */
+export const confined = <E extends Errand>(errand: E): E => {
+  const { destination: to, principal } = errand
+  return { ...errand, principal: { ...principal, postsTo: to && "channel" in to ? [`${to.channel}:${to.to}`] : [] } }
+}
+
 /** The rights of what this caller leaves to be done later: its own or lower, and nothing approved in advance. */
 export const delegated = (
   caller: Caller,

@@ -10,6 +10,7 @@ import { Redactor } from "../../services/Redactor.ts"
 import { Database, type Query } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makePerform, type Outcome } from "./perform.ts"
+import { confined } from "./rights.ts"
 import { type Order, saveSchedule, schedulesWhere } from "./rows.ts"
 import { storeOf } from "./tables.ts"
 
@@ -115,7 +116,7 @@ export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
   /** Gives the row if it is now to be delivered. */
   const run = Effect.fnUntraced(function* (row: Row, order: Order) {
     const began = yield* Clock.currentTimeMillis
-    const { state, isPassing, ...outcome }: Outcome = yield* attempt(row, order)
+    const { state, isPassing, ...outcome }: Outcome = yield* attempt(row, confined(order))
     const now = yield* Clock.currentTimeMillis
     if (isPassing && row.tries < maxStarts) return yield* postpone(row.id, now + restartMs * row.tries ** 2)
     const { max_failures } = yield* settings

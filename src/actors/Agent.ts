@@ -37,6 +37,7 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
       plane: as.plane ?? defaults.plane,
       approvals: as.approvals ?? defaults.approvals ?? "ask",
       onlyTools: as.onlyTools ?? defaults.onlyTools,
+      postsTo: as.postsTo ?? defaults.postsTo,
       chat: as.chat,
       searchPath: as.searchPath ?? defaults.searchPath,
     }

@@ -227,6 +227,18 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
     expect(JSON.stringify(model.requests.at(-1)?.body)).toContain(`data:image/gif;base64,${gif.toString("base64")}`)
   })
 
+  it("lets a scheduled run, made at the command line, post to its own target and nowhere else", async () => {
+    const { platform, chela, shown } = await team("slack", slack)
+    for (const to of [publicRoom, teamRoom]) {
+      const prompt = call("send_channel_message", { to, text: `Posted to ${to}` })
+      const added = await chela.run("cron", "add", prompt, "--at", "1s", "--channel", "slack", "--to", teamRoom)
+      expect(added).toMatchObject({ code: 0, stderr: "" })
+    }
+    await shown("posts only where its result goes", teamRoom)
+    await shown(`Posted to ${teamRoom}`, teamRoom)
+    expect(platform.shown.filter(({ to }) => to !== teamRoom)).toEqual([])
+  })
+
   it("posts a scheduled run once, in its own conversation or in a room given by name", async () => {
     const { platform, shown } = await team("slack", slack, {
       script: (seen) => (/call cron_add/.test(seen.prompts.at(-1) ?? "") ? obedient(seen) : "Due now."),

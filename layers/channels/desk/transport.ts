@@ -23,7 +23,7 @@ export const transportOf = (office: Office, channel: ChannelName): Transport => 
   return {
     channel,
     resolve: Effect.fnUntraced(function* ({ to, thread }, principal) {
-      const sender = yield* senderOf(principal)
+      const sender = { ...(yield* senderOf(principal)), postsTo: principal.postsTo }
       const named = /^[#@]/.test(to)
         ? yield* reach.find(channel, to.startsWith("#") ? "rooms" : "people", to, sender)
         : []

@@ -23,7 +23,6 @@ export const serveChannels = Effect.gen(function* () {
   const archive = makeArchive(yield* Database)
   const reception = yield* makeReception(desk, archive, yield* sopTriggers)
 
-
   const followConfig = Effect.fnUntraced(function* (channel: (typeof channelNames)[number]) {
     const name = `channels.${channel}`
     const settings = Effect.map(desk.config.current(), (generation) =>
