@@ -11,7 +11,7 @@ type ToConversation = (post: Post<{ readonly session: string }>) => Effect.Effec
 export const makeDelivery = (
   toConversation: ToConversation,
   redact: (text: string) => string,
-  builtIn: Effect.Effect<ReadonlyArray<Transport>>,
+  builtIn: Effect.Effect<ReadonlyArray<Transport>> = Effect.succeed([]),
 ): Delivery["Type"] => {
   const transports = new Map<string, Transport>()
   const current = Effect.map(
