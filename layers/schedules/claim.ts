@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { schedulerConfig } from "../../services/config/scheduler.ts"
-import type { Schedule } from "../../services/Scheduler.ts"
+import { type Schedule, timeIn } from "../../services/Scheduler.ts"
 import type { Query } from "../stores/Database.ts"
 import { enqueue, isBusy, orderOf, recordSkip, saveSchedule, schedulesWhere } from "./rows.ts"
 import { nextAfter } from "./when.ts"
@@ -26,9 +26,10 @@ export const claimDue = Effect.fnUntraced(function* (query: Query, now: number, 
       whyTooLate(now - due, settings) ??
       ((yield* isBusy(query, id)) ? "The run before it was still going." : undefined)
     const delay = now - due > graceMs && !skip ? lateRuns++ * settings.stagger_secs * 1000 : 0
+    const wasDue = now - due > graceMs ? `${timeIn(when.zone, due)} ${when.zone}` : undefined
     yield* skip
       ? recordSkip(query, id, due, skip)
-      : enqueue(query, id, orderOf(schedule, settings.timeout_secs), due, now + delay)
+      : enqueue(query, id, { ...orderOf(schedule, settings.timeout_secs), wasDue }, due, now + delay)
     const next = nextAfter(when, now, due)
     const nextAt = next !== undefined && next <= expiresAt ? next : undefined
     // One with no further occurrence is retired by its last run, if it gets one.

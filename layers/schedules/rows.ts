@@ -33,6 +33,8 @@ export interface Order extends Errand {
   /** Such as `schedule "digest"`. */
   readonly title: string
   readonly timeoutSecs: number
+  /** For a run that catches up: when it was due, in words. */
+  readonly wasDue?: string | undefined
   /** What came from outside, for the model to read as data. */
   readonly attachment?: string | undefined
   /** For a webhook's delivery: its route, and where in `attachment` its body begins. */

@@ -154,7 +154,7 @@ export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
     const recipient = recipientOf(order, row.state)
     if (!recipient) return yield* store.write((query) => settle(query, row, "none"))
     const text = isGood(row.state)
-      ? row.output
+      ? `${order.wasDue ? `Late: this was due ${order.wasDue}.\n\n` : ""}${row.output}`
       : `The ${order.title} ${row.state === "blocked" ? "was blocked" : "failed"}. ${row.output}`
     const sent = yield* delivery.send({ ...recipient, key: `errand:${row.id}:result`, text }).pipe(
       Effect.timeoutFail({
