@@ -10,15 +10,23 @@ const shared = {
 }
 
 const globalSetup = "test/cluster/support/setup.ts"
-/** These run again with PostgreSQL in SQLite's place, apart from the cases that edit SQLite's file. */
+/** These run again with PostgreSQL in SQLite's place. */
 const storeSuites = [
   "test/{stores,audit,webhooks}/*.test.ts",
   "test/memory/{memory,knowledge,hybrid,isolation}.test.ts",
+  "test/{jobs/jobs,agent/subagents,canvas/canvas}.test.ts",
   "test/{policy/grants,schedules/schedules,sop/engine,files/undo}.test.ts",
 ]
 
-export default defineConfig({
+/** And these with a daemon that is a cluster's only node. */
+const daemonSuites = ["test/{channels/conversations,daemon/restart}.test.ts"]
+
+/** The cases of those suites that reach into SQLite's file. */
+const onSqliteOnly = ["the database ", "detects ", ".*posts a poll's result", ".*a store that was cut off"]
+
+export default defineConfig(({ mode }) => ({
   test: {
+    ...(mode === "cluster" && { testNamePattern: `^(?! ?(${onSqliteOnly.join("|")}))` }),
     // Importing Effect takes longer than most files' tests, so a worker keeps its modules from file to file.
     isolate: false,
     maxWorkers: availableParallelism(),
@@ -32,6 +40,10 @@ export default defineConfig({
         resolve: { alias: { "../layers/stores/sqlite.ts": resolve("test/cluster/support/insteadOfSqlite.ts") } },
         test: { ...shared, name: "postgres", include: storeSuites, globalSetup },
       },
+      {
+        resolve: { alias: { "../support/cli.ts": resolve("test/cluster/support/cliOfNode.ts") } },
+        test: { ...shared, name: "node", include: daemonSuites, globalSetup },
+      },
     ],
   },
-})
+}))

@@ -13,6 +13,9 @@ import { admit, settingsOf } from "./stores.ts"
 const rowsPerInsert = 500
 const bytesPerInsert = 4_000_000
 
+const countingKeys = `SELECT table_name AS table, column_name AS key FROM information_schema.columns
+  WHERE table_schema = current_schema() AND is_identity = 'YES'`
+
 const refuse = (message: string) => new StoreError({ message })
 const reading = <A>(action: () => A) =>
   Effect.try({
@@ -75,6 +78,9 @@ const copyAll = Effect.fnUntraced(function* (source: Sqlite.Database, query: Que
   for (const { name, sql } of objects.filter(({ kind }) => kind === "table")) {
     if (name !== "formats") yield* query(sql)
     counts[name] = yield* copyRows(source, name, query)
+  }
+  for (const { table, key } of yield* query<{ table: string; key: string }>(countingKeys)) {
+    yield* query(`SELECT setval(pg_get_serial_sequence('${table}', '${key}'), MAX(${key})) FROM ${table}`)
   }
   for (const { name, kind, sql } of objects) {
     if (kind === "index") yield* query(sql)

@@ -5,7 +5,7 @@ import { calling } from "../support/agent.ts"
 import { cli } from "../support/cli.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { clusterConfig } from "./support/nodes.ts"
-import { schemaUrl } from "./support/schema.ts"
+import { schemaUrl, sql } from "./support/schema.ts"
 
 const failing = (text: string) => ({ code: 1, stderr: expect.stringContaining(text) })
 
@@ -24,10 +24,13 @@ it("moves a home into PostgreSQL, where it goes on as it was", { timeout: 180_00
   const before = await look()
   expect(JSON.stringify(before)).toMatch(/First.*digest.*axolotl/)
 
-  writeFileSync(join(home, "config.toml"), clusterConfig(await schemaUrl()))
+  const url = await schemaUrl()
+  writeFileSync(join(home, "config.toml"), clusterConfig(url))
   expect(await run("sessions", "list")).toMatchObject(failing("chela cluster import"))
   expect((await run("cluster", "import", "--json")).json().rows).toMatchObject({ memories: 1, schedules: 1 })
   expect(await look()).toEqual(before)
+  const counted = await sql(url, "INSERT INTO memories_planes (name, used) VALUES ('next', 0) RETURNING id")
+  expect(counted).toEqual([{ id: "2" }])
   expect((await run("run", "Again", "--session", "s", ...model.flags())).stdout).toContain("Second.")
   expect(model.requests[2]?.prompts.join()).toMatch(/Write it.*Again/s)
   expect((await run("audit", "verify", "--json")).json()).toMatchObject({ ok: true })

@@ -11,9 +11,17 @@ export const sql = async (url: string, text: string) => {
     .finally(() => client.end())
 }
 
-/** The URL of a schema on the shared server: the same one for the same key. */
-export const schemaUrl = async (key: string = randomUUID()) => {
+/** A schema on the shared server: the same one for the same key. */
+export const schemaFor = (key: string = randomUUID()) => {
   const name = `t${createHash("sha1").update(key).digest("hex")}`
-  await sql(inject("postgres"), `SELECT pg_advisory_xact_lock(1); CREATE SCHEMA IF NOT EXISTS ${name}`)
-  return `${inject("postgres")}?options=-csearch_path%3D${name}`
+  return {
+    url: `${inject("postgres")}?options=-csearch_path%3D${name}`,
+    creation: `SELECT pg_advisory_xact_lock(1); CREATE SCHEMA IF NOT EXISTS ${name}`,
+  }
+}
+
+export const schemaUrl = async (key?: string) => {
+  const { url, creation } = schemaFor(key)
+  await sql(url, creation)
+  return url
 }
