@@ -69,6 +69,10 @@ describe("jira", () => {
   const open = {
     [`GET ${api}/issue/A-1/transitions`]: { transitions: [{ id: "7", name: "Finish", to: { name: "Done" } }] },
   }
+  const projectPage = ({ url }: Received) => {
+    const startAt = url.searchParams.get("startAt")
+    return { values: [{ key: `P${startAt}`, name: "App" }], isLast: startAt === "1" }
+  }
   const users = [
     { accountId: "u1", displayName: "Ann" },
     { accountId: "u2", displayName: "Anna" },
@@ -92,7 +96,7 @@ describe("jira", () => {
         { [`POST ${api}/search/jql`]: having({ jql: "a=b" }, { issues: [issue] }) },
         "A-1",
       ],
-      [{ action: "list_projects" }, { [`GET ${api}/project`]: [{ key: "A", name: "App" }] }, "App"],
+      [{ action: "list_projects" }, { [`GET ${api}/project/search`]: projectPage }, '{"key":"P1","name":"App"}],"more":false'],
       [{ action: "myself" }, { [`GET ${api}/myself`]: { displayName: "Ann" } }, "Ann"],
       [{ action: "list_transitions", issue_key: "A-1" }, open, '"to":"Done"'],
       [
@@ -115,6 +119,13 @@ describe("jira", () => {
       ],
     ],
   )
+
+  it("lists Data Center's projects, which come in one piece", async () => {
+    const items = [{ key: "A", name: "App" }]
+    const { url } = await vendor({ "GET /rest/api/2/project": items }, { authorization })
+    const { call } = bench({ config: { jira: { base_url: url } }, secrets })
+    expect((await call(jira, { action: "list_projects" })).data).toEqual({ items, more: false })
+  })
 
   it("pages through Data Center by offset, with a bearer token", async () => {
     const found = (sent: Received) => ({ total: 2, issues: [{ key: `A-${sent.json().startAt}`, fields: {} }] })

@@ -21,6 +21,7 @@ const { Struct, optional, String: Word } = Schema
 const Issue = Struct({ key: Word, fields: JsonObject, changelog: maybe(JsonObject) })
 const Found = Struct({ issues: Schema.Array(Issue), nextPageToken: MaybeText, total: maybe(Schema.Number) })
 const Projects = Schema.Array(Struct({ key: Word, name: Word }))
+const ProjectPage = Struct({ values: Projects, isLast: Schema.Boolean })
 const User = Struct({ accountId: MaybeText, name: MaybeText, displayName: MaybeText, emailAddress: MaybeText })
 const Transitions = Struct({ transitions: Schema.Array(Struct({ id: Word, name: Word, to: Struct({ name: Word }) })) })
 
@@ -51,6 +52,17 @@ const search = (site: Site, jql: string, limit: number) =>
         items: issues.map(plain),
         next: site.isCloud ? nextPageToken : startAt + issues.length < total && String(startAt + issues.length),
       }),
+    )
+  })
+
+/** Cloud has deprecated the list that comes in one piece, and Data Center has no other. */
+const projectsOf = (site: Site, limit: number) =>
+  collect(limit, (cursor, maxResults) => {
+    if (!site.isCloud) return Effect.map(site.read(Projects, "/project"), (items) => ({ items, next: undefined }))
+    const startAt = Number(cursor ?? 0)
+    return Effect.map(
+      site.read(ProjectPage, "/project/search", { query: { startAt, maxResults } }),
+      ({ values, isLast }) => ({ items: values, next: !isLast && String(startAt + values.length) }),
     )
   })
 
@@ -119,7 +131,8 @@ export default Tool.make({
     search_tickets: action(Struct({ jql: Text, max_results: Limit }), {
       run: ({ jql, max_results = 25 }, site) => Effect.map(search(site, jql, max_results), asData),
     }),
-    list_projects: action(Nothing, { run: (_, site) => Effect.map(site.read(Projects, "/project"), asData) }),
+    list_projects: action(Struct({ max_results: Limit }), {
+run: ({ max_results = 200 }, site) => Effect.map(projectsOf(site, max_results), asData) }),
     myself: action(Nothing, { run: (_, site) => Effect.map(site.read(User, "/myself"), asData) }),
     list_transitions: action(Struct({ issue_key: Text }), {
       run: ({ issue_key }, site) => Effect.map(transitionsOf(site, issue_key), asData),
