@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { styleText } from "node:util"
-import { printable } from "../chat/printable.ts"
+import { printable } from "../../services/printable.ts"
 
 type Style = Parameters<typeof styleText>[0]
 

@@ -74,6 +74,17 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
     expect(platform.shown.filter(({ pings }) => pings)).toEqual([])
   })
 
+  it("spells out a direction mark in what it asks a person to approve", async () => {
+    const { platform, shown, chela } = await team("slack", slack)
+    platform.say({
+      user: owner,
+      text: call("file_write", { path: join(chela.workspace, "a\u202etxt.sh"), content: "" }),
+    })
+    const { text } = await shown("Approve", owner)
+    expect(text).toContain("a\\u202etxt.sh")
+    expect(text).not.toContain("\u202e")
+  })
+
   it("answers a mention once, whichever copy comes first and whichever is passed over", async () => {
     const { platform, shown } = await team("slack", slack)
     const event = { user: staff, channel: teamRoom, ts: "1.1", text: "one" }

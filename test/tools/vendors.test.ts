@@ -96,7 +96,11 @@ describe("jira", () => {
         { [`POST ${api}/search/jql`]: having({ jql: "a=b" }, { issues: [issue] }) },
         "A-1",
       ],
-      [{ action: "list_projects" }, { [`GET ${api}/project/search`]: projectPage }, '{"key":"P1","name":"App"}],"more":false'],
+      [
+        { action: "list_projects" },
+        { [`GET ${api}/project/search`]: projectPage },
+        '{"key":"P1","name":"App"}],"more":false',
+      ],
       [{ action: "myself" }, { [`GET ${api}/myself`]: { displayName: "Ann" } }, "Ann"],
       [{ action: "list_transitions", issue_key: "A-1" }, open, '"to":"Done"'],
       [

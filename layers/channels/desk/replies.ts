@@ -4,6 +4,7 @@ import * as Scope from "effect/Scope"
 import type { Place } from "../../../services/ChannelSource.ts"
 import { noReply } from "../../../services/Errand.ts"
 import type { ParkedCall } from "../../../services/Journal.ts"
+import { printable } from "../../../services/printable.ts"
 import { SessionEvents } from "../../../services/SessionEvents.ts"
 import { Sessions } from "../../../services/Sessions.ts"
 import type { Answer } from "../../../services/Turn.ts"
@@ -70,7 +71,7 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
     if ((yield* notes.get(askerNote(id))) === undefined)
       yield* notes.set(askerNote(id), personOf(place.channel, speaker))
     // In a code block nothing is hidden by formatting, and escaped backticks cannot end it.
-    const details = `${reason}\n${JSON.stringify(input, undefined, 2)}`.replaceAll("```", "``\\u0060")
+    const details = printable(`${reason}\n${JSON.stringify(input, undefined, 2)}`).replaceAll("```", "``\\u0060")
     const buttons = [
       ...scopes.map((each) => ({ label: desk.scopeLabels[each], command: `approve ${id} ${each}` })),
       { label: "Deny", command: `deny ${id}` },

@@ -1,5 +1,5 @@
 import { useMemo, useState } from "preact/hooks"
-import { printable } from "../../chat/printable.ts"
+import { printable } from "../../../services/printable.ts"
 import type { CallEntry, Entry } from "../../chat/transcript.ts"
 import { gistOf, inputText, linesOf } from "../../chat/wording.ts"
 import { Markdown } from "./Markdown.tsx"

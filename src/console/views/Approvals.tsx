@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks"
 import type { ParkedCall } from "../../../services/Journal.ts"
-import { printable } from "../../chat/printable.ts"
+import { printable } from "../../../services/printable.ts"
 import { readingMs, scopeLabels } from "../../chat/transcript.ts"
 import { inputText } from "../../chat/wording.ts"
 import { call as send } from "../api.ts"

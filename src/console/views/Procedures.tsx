@@ -1,5 +1,5 @@
 import type { SopRun } from "../../../services/Sop.ts"
-import { printable } from "../../chat/printable.ts"
+import { printable } from "../../../services/printable.ts"
 import { call, get } from "../api.ts"
 import { useAction, useLoaded } from "../hooks.ts"
 import { Badge, Empty, Page, Problem, Time } from "../parts.tsx"

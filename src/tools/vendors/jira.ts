@@ -132,7 +132,8 @@ export default Tool.make({
       run: ({ jql, max_results = 25 }, site) => Effect.map(search(site, jql, max_results), asData),
     }),
     list_projects: action(Struct({ max_results: Limit }), {
-run: ({ max_results = 200 }, site) => Effect.map(projectsOf(site, max_results), asData) }),
+      run: ({ max_results = 200 }, site) => Effect.map(projectsOf(site, max_results), asData),
+    }),
     myself: action(Nothing, { run: (_, site) => Effect.map(site.read(User, "/myself"), asData) }),
     list_transitions: action(Struct({ issue_key: Text }), {
       run: ({ issue_key }, site) => Effect.map(transitionsOf(site, issue_key), asData),
