@@ -4,6 +4,11 @@ import { Count, optionalSetting, section, setting } from "./Section.ts"
 export const sessionsConfig = section("sessions", () =>
   Schema.Struct({
     approvers: setting(Schema.Array(Schema.String), [], "Who may answer any parked call, besides its own owner."),
+    forward_after_secs: setting(
+      Count,
+      120,
+      "How long a call of a conversation in no channel waits before a channel's operator is asked too.",
+    ),
     summary_secs: setting(Count, 180, "How long a summary may take before the history is trimmed instead."),
   }),
 )

@@ -1,7 +1,10 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
+import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import type { Place } from "../../../services/ChannelSource.ts"
+import { sessionsConfig } from "../../../services/config/sessions.ts"
 import { noReply } from "../../../services/Errand.ts"
 import type { ParkedCall } from "../../../services/Journal.ts"
 import { printable } from "../../../services/printable.ts"
@@ -65,21 +68,40 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
     return audience === "public" && operator ? operator : place
   })
 
-  const onParked = Effect.fnUntraced(function* (route: Route, call: ParkedCall) {
-    const { id, tool, reason, input, scopes } = call
-    const { place, speaker } = route
-    if ((yield* notes.get(askerNote(id))) === undefined)
-      yield* notes.set(askerNote(id), personOf(place.channel, speaker))
+  const ask = (to: Place, { id, tool, reason, input, scopes }: ParkedCall, lead = "") => {
     // In a code block nothing is hidden by formatting, and escaped backticks cannot end it.
     const details = printable(`${reason}\n${JSON.stringify(input, undefined, 2)}`).replaceAll("```", "``\\u0060")
     const buttons = [
       ...scopes.map((each) => ({ label: desk.scopeLabels[each], command: `approve ${id} ${each}` })),
       { label: "Deny", command: `deny ${id}` },
     ]
+    return say(to, { key: `ask ${id}`, text: `${lead}**Approve \`${tool}\`?**\n\`\`\`\n${details}\n\`\`\``, buttons })
+  }
+
+  const onParked = Effect.fnUntraced(function* (route: Route, call: ParkedCall) {
+    const [{ id }, { place, speaker }] = [call, route]
+    if ((yield* notes.get(askerNote(id))) === undefined)
+      yield* notes.set(askerNote(id), personOf(place.channel, speaker))
     const to = yield* approverOf(route, call)
-    yield* say(to, { key: `ask ${id}`, text: `**Approve \`${tool}\`?**\n\`\`\`\n${details}\n\`\`\``, buttons })
+    yield* ask(to, call)
     if (to !== place) yield* say(place, { key: `waiting ${id}`, text: "I have asked for approval by direct message." })
   })
+
+  let considered = new Set<string>()
+  /** Whoever began work outside any channel may have walked away from it. */
+  const forwardUnanswered = Effect.gen(function* () {
+    const generation = yield* config.current()
+    const before = (yield* Clock.currentTimeMillis) - sessionsConfig.of(generation).forward_after_secs * 1000
+    const waiting = (yield* sessions.parked()).filter(({ parkedAt }) => parkedAt <= before)
+    for (const call of waiting) {
+      const session = call.principal.chat ?? call.sessionId
+      if (considered.has(call.id) || (yield* routeOf(session))) continue
+      const operator = operatorsOf(generation).find((place) => mayHear(generation, place, call.audience))
+      if (operator) yield* ask(operator, call, "Work that began elsewhere is waiting.\n\n")
+    }
+    considered = new Set(waiting.map(({ id }) => id))
+  })
+  run(Effect.repeat(desk.logged(forwardUnanswered), Schedule.spaced("3 seconds")))
 
   const inRoute = <E>(session: string, work: (route: Route) => Effect.Effect<unknown, E>) =>
     desk.logged(inOrder(Effect.flatMap(routeOf(session), (route) => (route ? work(route) : Effect.void))))
