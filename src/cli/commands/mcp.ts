@@ -13,17 +13,16 @@ import { valueIn } from "../../../services/config/Section.ts"
 import { ConfigError, ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { Mcp } from "../../../services/Mcp.ts"
 import type { Principal } from "../../../services/Principal.ts"
-import { Redactor } from "../../../services/Redactor.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, homeDirectory, host } from "../host.ts"
+import { stateOf } from "../mcpState.ts"
 import { caller, flag, json, maybe } from "../options.ts"
 import { note, print, report, table } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
 const keyOf = (server: string) => ["mcp", "servers", server]
-const checkSecs = 20
 
 const looksSecret = /key|token|secret|pass|auth|cookie|credential/i
 const looksPlain = /^$|\$\{|^[/~.]|^(true|false|\d{1,5})$|^https?:\/\/[^@?]*$/
@@ -51,17 +50,6 @@ const saveServer = Effect.fnUntraced(function* (server: string, given: Readonly<
       : Either.right([{ key: keyOf(server), value: Object.fromEntries(entries) }]),
   )
   for (const [secret, value] of keys) yield* (yield* Secrets).set(secret, Redacted.make(value))
-})
-
-const stateOf = Effect.fnUntraced(function* (server: string) {
-  const { redact } = yield* Redactor
-  return yield* (yield* Mcp).check(server).pipe(
-    Effect.timeoutFail({ duration: checkSecs * 1000, onTimeout: () => ({ message: `No answer in ${checkSecs} s.` }) }),
-    Effect.match({
-      onSuccess: (tools) => ({ name: server, status: "connected", tools, reason: undefined }),
-      onFailure: ({ message }) => ({ name: server, status: "failed", tools: [], reason: redact(message) }),
-    }),
-  )
 })
 
 const greet = (server: string) =>

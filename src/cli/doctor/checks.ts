@@ -1,3 +1,4 @@
+import { additions } from "./additions.ts"
 import { channels } from "./channels.ts"
 import type { Check } from "./Check.ts"
 import { daemon } from "./daemon.ts"
@@ -13,6 +14,7 @@ export const checks: Readonly<Record<string, Check>> = {
   model,
   sandbox,
   tools,
+  additions,
   "allow lists": allowLists,
   proxy,
   channels,
