@@ -3,9 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import type { As } from "../../../services/Agent.ts"
+import { sopConfig } from "../../../services/config/sop.ts"
+import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { needsWork, type SopRun } from "../../../services/Sop.ts"
 import { type Fired, SopEngine, type SopEvent } from "../../../services/SopEngine.ts"
 import { SopStore } from "../../../services/SopStore.ts"
+import { isTriggeredBy } from "../../actors/sop/triggers.ts"
 import { asOperator } from "../../cli/operator.ts"
 import { Daemon } from "../Daemon.ts"
 
@@ -25,6 +28,12 @@ export const carryOn = Effect.fnUntraced(function* ({ id, principal }: SopRun) {
     Effect.interruptible,
     Effect.forkIn(scope),
   )
+})
+
+/** Cheap enough to ask of every event, where `launch` opens a session. */
+export const triggersAny = Effect.fnUntraced(function* (event: SopEvent) {
+  const settings = sopConfig.of(yield* (yield* ConfigGeneration).current())
+  return (yield* (yield* SopStore).folders(settings)).some(({ sop }) => sop && isTriggeredBy(sop, event))
 })
 
 const isBusy = ({ outcome }: Fired) => Either.isLeft(outcome) && outcome.left.isBusy === true

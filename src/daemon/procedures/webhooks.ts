@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import type { Outcome } from "../../../layers/schedules/perform.ts"
 import type { Order } from "../../../layers/schedules/rows.ts"
 import { routePath } from "../../../services/Webhooks.ts"
-import { launch } from "./launch.ts"
+import { launch, triggersAny } from "./launch.ts"
 
 /** Gives an accepted delivery to the procedures that name its route, if any do. It waits for none of their steps. */
 export const toProcedures = Effect.fnUntraced(
@@ -11,8 +11,8 @@ export const toProcedures = Effect.fnUntraced(
     if (!hook) return undefined
     const payload = attachment?.slice(hook.payloadAt)
     const event = { type: "webhook", path: routePath(hook.route), payload, key: run } as const
+    if (!(yield* triggersAny(event))) return undefined
     const fired = yield* launch(event, principal, timeoutSecs * 1000)
-    if (fired.length === 0) return undefined
     const lines = fired.map(({ name, outcome }) =>
       Either.match(outcome, { onLeft: ({ message }) => message, onRight: ({ id }) => `Started run ${id} of ${name}.` }),
     )
