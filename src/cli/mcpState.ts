@@ -15,4 +15,3 @@ export const stateOf = Effect.fnUntraced(function* (server: string) {
     }),
   )
 })
-
