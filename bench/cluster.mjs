@@ -1,8 +1,8 @@
 // Fail-over time, and throughput for one, two and three nodes, through the gateways of real daemons.
 //
-//   npm run build && node bench/cluster.mjs postgres://user@127.0.0.1/db [--seconds 15] [--clients 32] [--kills 3]
+//   npm run build && node bench/cluster.mjs postgres://user@127.0.0.1/db [--seconds 10] [--clients 32] [--kills 3]
 //
-// Each round works in a schema of its own, which it drops. A turn is two model requests and one file_list call.
+// Each round works in a schema of its own, which it drops. A turn starts a session and asks the model once.
 import { execFileSync, spawn } from "node:child_process"
 import { once } from "node:events"
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
@@ -16,7 +16,7 @@ import pg from "pg"
 const number = (fallback) => ({ type: "string", default: String(fallback) })
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seconds: number(15), clients: number(32), kills: number(3), port: number(17_422) },
+  options: { seconds: number(10), clients: number(32), kills: number(3), port: number(17_422) },
 })
 const [databaseUrl] = positionals
 if (!databaseUrl) throw new Error("Give the URL of a PostgreSQL database.")
@@ -86,16 +86,23 @@ const withNodes = async (count, use) => {
   }
 }
 
-const turnsPerSecond = async (nodes, forSeconds) => {
-  const began = performance.now()
+/** Of the daemons together, from Linux's ticks of 10 ms. It depends less than a rate does on what else is running. */
+const cpuMs = (nodes) =>
+  nodes
+    .flatMap(({ child }) => readFileSync(`/proc/${child.pid}/stat`, "utf8").split(" ").slice(13, 15))
+    .reduce((sum, ticks) => sum + ticks * 10, 0)
+
+const throughput = async (nodes, forSeconds) => {
+  const [began, cpuBefore] = [performance.now(), cpuMs(nodes)]
   let turns = 0
   const client = async (_, i) => {
     for (; performance.now() - began < forSeconds * 1000; turns++) {
-      await nodes[i % nodes.length].prompt("steps=1 tool=file_list")
+      await nodes[i % nodes.length].prompt("steps=0")
     }
   }
   await Promise.all(Array.from({ length: clients }, client))
-  return turns / ((performance.now() - began) / 1000)
+  const rate = turns / ((performance.now() - began) / 1000)
+  return `${rate.toFixed(0)} turns/s, ${((cpuMs(nodes) - cpuBefore) / turns).toFixed(1)} ms of the daemons' CPU each`
 }
 
 /** From the kill until every one of 30 sessions, about a third of them the dead node's, has answered again. */
@@ -111,11 +118,8 @@ const failOverSeconds = async ([survivor, victim]) => {
 
 try {
   for (const count of [0, 1, 2, 3]) {
-    const rate = await withNodes(
-      count,
-      async (nodes) => (await turnsPerSecond(nodes, 3), turnsPerSecond(nodes, seconds)),
-    )
-    console.log(`${count === 0 ? "one daemon on SQLite" : `${count} on PostgreSQL`}: ${rate.toFixed(0)} turns/s`)
+    const rate = await withNodes(count, async (nodes) => (await throughput(nodes, seconds), throughput(nodes, seconds)))
+    console.log(`${count === 0 ? "one daemon on SQLite" : `${count} on PostgreSQL`}: ${rate}`)
   }
   for (let i = 0; i < kills; i++) console.log(`fail-over: ${(await withNodes(3, failOverSeconds)).toFixed(1)} s`)
 } finally {

@@ -1,5 +1,6 @@
 import { make as entityIdOf } from "@effect/cluster/EntityId"
 import { Sharding } from "@effect/cluster/Sharding"
+import { isSocketError } from "@effect/platform/Socket"
 import type * as Rpc from "@effect/rpc/Rpc"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
@@ -86,9 +87,9 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
               (error) => !once && isStopped(error),
               () => again,
             ),
-      // An entity that moves interrupts the requests that it still has.
+      // An entity that moves interrupts its requests, and the library takes a write to a dead node for a defect.
       onFailure: (cause) =>
-        Cause.isInterruptedOnly(cause)
+        Cause.isInterruptedOnly(cause) || isSocketError(Cause.squash(cause))
           ? again
           : new ActorError({
               reason: Cause.isFailType(cause) && cause.error._tag === "MailboxFull" ? "full" : "crashed",

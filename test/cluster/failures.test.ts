@@ -108,6 +108,10 @@ it(
       for (const session of own) await prompt(session)
     })
     expect(refusals).toEqual(failedBefore)
+    // A prompt fails only if its gateway went away, or its node after taking it.
+    expect(
+      [...refusals.keys()].filter((why) => !/fetch failed|gave it up|has stopped|is stopping|passed to/.test(why)),
+    ).toEqual([])
     console.log(`${answered.length} of ${sent} prompts were answered. The rest:`, refusals)
 
     const parked: ReadonlyArray<{ id: string }> = await paused.json("/approvals")
