@@ -156,13 +156,16 @@ const anyMention = new RegExp(`(?<![a-z\\d])${atSign}(?=\\S)`, "gi")
 /** The server decodes entities before it looks for mentions, so a name with one in it may be any name. */
 const massMention = new RegExp(`${atSign}(?=(all|channel|here)(?![a-z\\d])|[a-z]{0,6}&#)`, "gi")
 
+/** Only what the server is sure to read as an address: in anything else it looks for mentions. */
+const codeOrAddress = /((?<![`\\])`[^`\n]+`(?!`)|(?<![^\s(])https?:\/\/[a-z\d][a-z\d.:-]*\/[\w./@%?=&#~+-]*)/
+
 /** Mattermost has no switch for mentions, and a group's looks like a person's, so each is broken by an invisible space. */
 export const toMattermost = (markdown: string): string =>
   rewritten(markdown, ({ type, raw }) =>
     type === "code"
       ? raw
       : raw
-          .split(/((?<![`\\])`[^`\n]+`(?!`)|https?:\/\/\S+)/)
+          .split(codeOrAddress)
           .map((piece, index) => piece.replaceAll(index % 2 === 0 ? anyMention : massMention, "$1\u200b"))
           .join(""),
   )

@@ -58,6 +58,11 @@ describe("Markdown", () => {
     )
   })
 
+  it.each(["http://,@devs", "[a](https://x.org/)@devs", "https://x.org/<@devs", "`@&#97;ll`"])(
+    "breaks the Mattermost mention in %s",
+    (text) => expect(toMattermost(text)).toBe(text.replace("@", "@\u200b")),
+  )
+
   it.each([toSlack, toTelegram, toDiscord, toMattermost])("may nest to any depth (%#)", (render) => {
     expect(render(`${">".repeat(15_000)} deep`)).toMatch(/deep$/)
   })
