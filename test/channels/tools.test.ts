@@ -1,5 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import { mockApprovals } from "../../layers/testing/Approvals.ts"
 import { mockChannelSource, mockChatArchive, mockMail } from "../../layers/testing/channels.ts"
 import { mockConfigGeneration } from "../../layers/testing/ConfigGeneration.ts"
 import { mockHttp } from "../../layers/testing/Http.ts"
@@ -34,6 +35,22 @@ describe("posting", () => {
       names: { T1: "staff", P1: "lobby" },
       answer: () => answers,
     })
+
+  it("invites a listed person to a listed room, once someone agrees", async () => {
+    const { layer, acts } = chat()
+    const [user_id] = Object.keys(listing.users)
+    const invite = (input: object, answers: ReadonlyArray<"once"> = ["once"]) =>
+      runTool(builtins.channel_room, { action: "invite_user", channel: "slack", ...input }).pipe(
+        Effect.provide([layer, mockApprovals(answers).layer]),
+        Effect.runPromise,
+      )
+    expect((await invite({ room_id: "T1" })).error).toBe("Give a room_id and a user_id.")
+    expect((await invite({ room_id: "T1", user_id }, [])).success).toBe(false)
+    expect((await invite({ room_id: "T1", user_id: "stranger" })).success).toBe(false)
+    expect(acts).toEqual([])
+    expect((await invite({ room_id: "T1", user_id })).output).toBe("Invited.")
+    expect(acts).toEqual([["invite", "T1", user_id]])
+  })
 
   it.effect.each([
     ["personal", ["U1", "U2", "T1", "P1"]],

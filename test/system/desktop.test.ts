@@ -1,22 +1,12 @@
 import * as Effect from "effect/Effect"
-import { spawn } from "node:child_process"
-import { once } from "node:events"
-import { expect, it, onTestFinished, vi } from "vitest"
+import { expect, it } from "vitest"
 import { createComputerUseTool, localComputerUseHost } from "../../src/index.ts"
 import { cli } from "../support/cli.ts"
+import { start, xvfb } from "../support/xvfb.ts"
 import { bench } from "../tools/support.ts"
 
-const start = (program: string, args: string) => {
-  const child = spawn(program, args.split(" "))
-  onTestFinished(() => void child.kill())
-  return child
-}
-
 it("drives a real window on Xvfb", async () => {
-  const [display] = await once(start("Xvfb", "-displayfd 1 -screen 0 640x480x24 -noreset").stdout, "data")
-  const DISPLAY = `:${String(display).trim()}`
-  vi.stubEnv("DISPLAY", DISPLAY).stubEnv("WAYLAND_DISPLAY", "")
-  onTestFinished(() => void vi.unstubAllEnvs())
+  const DISPLAY = await xvfb()
   let events = ""
   start("xev", "-geometry 400x300+0+0").stdout.on("data", (chunk) => (events += chunk))
   const seen = (pattern: RegExp) => expect.poll(() => events, { timeout: 10_000 }).toMatch(pattern)

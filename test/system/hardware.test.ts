@@ -1,25 +1,13 @@
-import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { expect, it, onTestFinished } from "vitest"
+import { expect, it } from "vitest"
 import { cli } from "../support/cli.ts"
-import { folder } from "../support/folders.ts"
-
-/** A vector table, then Thumb code that counts for ever in the first word of RAM. */
-const firmware = Buffer.from("00100020" + "09000000" + "0120" + "4007" + "0131" + "0160" + "fce7", "hex")
+import { stm32 } from "../support/qemu.ts"
 
 it("reads an emulated STM32, and leaves it running", async () => {
-  const options = "-M netduinoplus2 -display none -serial null -monitor stdio -gdb tcp:127.0.0.1:0 -kernel".split(" ")
-  const qemu = spawn("qemu-system-arm", [...options, `${folder({ firmware })}/firmware`])
-  onTestFinished(() => void qemu.kill())
-  let monitor = ""
-  qemu.stdout.on("data", (chunk) => (monitor += chunk))
-  qemu.stdin.write("info chardev\n")
-  const port = () => /tcp:127\.0\.0\.1:(\d+)/.exec(monitor)?.[1]
-  await expect.poll(port, { timeout: 20_000 }).toBeDefined()
-
+  const { qemu, port } = await stm32()
   const memory = '[{ name = "flash", start = 0x08000000, length = 0x100000 }]'
   const { call } = cli({
-    config: `[hardware.boards]\nplain = { port = ${port()} }\nmapped = { port = ${port()}, memory = ${memory} }`,
+    config: `[hardware.boards]\nplain = { port = ${port} }\nmapped = { port = ${port}, memory = ${memory} }`,
   })
   const read = (address: string) => call("hardware_memory_read", { address, length: 8 }, "--yes")
   expect((await call("hardware_board_info", {})).output).toContain("Cortex-M4")
