@@ -1,11 +1,14 @@
 import * as Args from "@effect/cli/Args"
 import * as Effect from "effect/Effect"
+import { findDaemon } from "../../../layers/daemon/address.ts"
 import { Journal, type JournalEvent } from "../../../services/Journal.ts"
+import { Sessions } from "../../../services/Sessions.ts"
 import { costOf, type Spent } from "../../../services/Spent.ts"
 import { deleteSession, resetSession } from "../../actors/upkeep.ts"
 import { command, type Group } from "../command.ts"
 import { Failed } from "../failures.ts"
 import { takeFromDaemon } from "../front.ts"
+import { homeDirectory } from "../home.ts"
 import { host } from "../host.ts"
 import { json, limit } from "../options.ts"
 import { localTime, note, oneLine, report, table } from "../output.ts"
@@ -88,9 +91,19 @@ const usage = command("Show the tokens and cost of a session, and of today", { i
   }).pipe(Effect.provide(host())),
 )
 
+/** A daemon never lets go of a session whose call is parked, so it is no use waiting for it. */
+const take = Effect.fnUntraced(function* (session: string) {
+  const call = (yield* (yield* Sessions).parked()).find(({ sessionId }) => sessionId === session)
+  if (call && findDaemon(homeDirectory())) {
+    const message = `Its call of ${call.tool} waits for approval. First run "chela sessions deny ${call.id}".`
+    yield* new Failed({ message })
+  }
+  yield* takeFromDaemon(session)
+})
+
 const reset = command("Let the model start afresh in a session, without its chat grants", { id }, (flags) =>
   existing(flags.id).pipe(
-    Effect.andThen(takeFromDaemon(flags.id)),
+    Effect.andThen(take(flags.id)),
     Effect.andThen(resetSession(flags.id)),
     Effect.map(() => note(`Session ${flags.id} starts afresh.`)),
     Effect.provide(host()),
@@ -99,7 +112,7 @@ const reset = command("Let the model start afresh in a session, without its chat
 
 const remove = command("Erase a session's history. Its receipts stay", { id }, (flags) =>
   existing(flags.id).pipe(
-    Effect.andThen(takeFromDaemon(flags.id)),
+    Effect.andThen(take(flags.id)),
     Effect.andThen(deleteSession(flags.id)),
     Effect.map(() => note(`Session ${flags.id} is deleted.`)),
     Effect.provide(host()),
