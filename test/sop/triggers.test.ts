@@ -31,6 +31,19 @@ describe("the daemon", () => {
     await eventually(async () => expect((await daemon.get("/api/sop/runs")).at(-1)?.state).toBe("completed"))
   })
 
+  it("feeds no cron trigger that a tool could have written", async () => {
+    const model = await modelServer(() => "Done.")
+    const chela = cli({ config: `${modelConfig(model.baseUrl)}[scheduler]\nmin_interval_secs = 1\n` })
+    const library = join(install(triggered('type = "cron"\nexpression = "* * * * * *"'), chela.workspace), "sops")
+    await chela.run("config", "set", "sop.sops_dir", library)
+    const daemon = await daemonOf(chela)
+    await setTimeout(2500)
+    expect((await daemon.get("/api/health")).residents.procedures.detail).toContain("a tool could rewrite p")
+    expect(await daemon.get("/api/sop/runs")).toEqual([])
+    await chela.run("config", "set", "security.protected_paths", JSON.stringify([library]))
+    await eventually(async () => expect((await daemon.get("/api/sop/runs")).at(-1)?.state).toBe("completed"))
+  })
+
   it("gives each of several files that arrive together a run", async () => {
     const model = await modelServer(() => setTimeout(200, "Done."))
     const [chela, inbox] = [cli({ config: modelConfig(model.baseUrl) }), folder({ "old.json": "" })]

@@ -6,8 +6,11 @@ import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { SopStore } from "../../../services/SopStore.ts"
 import { Daemon, type Resident } from "../Daemon.ts"
 import { carryOn, isAdrift } from "./launch.ts"
+import { isOutOfReach } from "./trust.ts"
 
 const rereadEvery = "3 seconds"
+
+const isFedHere = ({ type }: { readonly type: string }) => type === "cron" || type === "filesystem"
 
 /** Takes up the runs that a stopped process left, and feeds the library's cron and file triggers. */
 export const procedures: Resident = {
@@ -24,10 +27,16 @@ export const procedures: Resident = {
       const [settings, scheduler] = [sopConfig.of(generation), schedulerConfig.of(generation)]
       const zone = scheduler.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
       const setting = { home, workspace: settings.workspace, zone, minIntervalSecs: scheduler.min_interval_secs }
+      const fed = (yield* store.folders(settings)).filter(({ sop }) => sop?.triggers.some(isFedHere))
+      // An event starts every procedure that it matches, so one that is exposed holds back all.
+      const exposed = fed.find(({ folder }) => !isOutOfReach(home, generation, folder))
+      if (exposed) {
+        const advice = "Keep it in the home, or list its folder in security.protected_paths."
+        faults.set("", `No cron or file trigger is fed, since a tool could rewrite ${exposed.name}. ${advice}`)
+      }
       const wanted = new Map(
-        (yield* store.folders(settings))
-          .flatMap(({ sop }) => sop?.triggers ?? [])
-          .filter(({ type }) => type === "cron" || type === "filesystem")
+        (exposed ? [] : fed)
+          .flatMap(({ sop }) => sop?.triggers.filter(isFedHere) ?? [])
           .map(({ type, expression, path }) => ({ type, text: String(expression ?? path) }))
           .map((trigger) => [JSON.stringify([trigger, setting]), trigger]),
       )
