@@ -3,10 +3,12 @@ import * as Layer from "effect/Layer"
 import { chmodSync, readFileSync } from "node:fs"
 import { expect, it } from "vitest"
 import { macHost } from "../../layers/desktop/macos.ts"
+import { DesktopError } from "../../services/Desktop.ts"
 import { createComputerUseTool } from "../../src/index.ts"
 import { mockBrowser, mockDesktop, mockExec, mockHttp } from "../../src/testing.ts"
 import browser from "../../src/tools/browser/browser.ts"
 import delegate from "../../src/tools/browser/browser_delegate.ts"
+import computerUse from "../../src/tools/desktop/computer_use.ts"
 import screenshot from "../../src/tools/desktop/screenshot.ts"
 import { cli } from "../support/cli.ts"
 import { folder } from "../support/folders.ts"
@@ -46,6 +48,15 @@ it.each([
     expect(actions).toEqual([])
   },
 )
+
+it("the built-in computer_use acts on the Desktop's host, once someone agrees", async () => {
+  const desktop = mockDesktop()
+  const call = (agrees: boolean) => bench({ agrees }).callWith(desktop.layer, computerUse, { type: "mouse_move", to })
+  expect([(await call(false)).success, (await call(true)).success]).toEqual([false, true])
+  expect(desktop.actions).toEqual([{ type: "mouse_move", to }])
+  desktop.fail("host", new DesktopError({ message: "No desktop" }))
+  expect((await call(true)).error).toBe("No desktop")
+})
 
 it("screenshot asks first, and says when there is no desktop", async () => {
   const desktop = mockDesktop()
