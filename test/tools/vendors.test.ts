@@ -330,6 +330,7 @@ it("google_workspace follows the Discovery document", async () => {
     list: { httpMethod: "GET", path: "v1/{userId}/messages", parameters },
     send: { httpMethod: "POST", path: "v1/{userId}/send", parameters },
     getAndReset: { httpMethod: "POST", path: "v1/reset" },
+    delete: { httpMethod: "DELETE", path: "v1/{+name}", parameters: { name: { pattern: "^a/[^/]+/b/[^/]+$" } } },
   }
   const resources = { users: { resources: { messages: { methods } } } }
   const { url, requests } = await vendor(
@@ -342,6 +343,8 @@ it("google_workspace follows the Discovery document", async () => {
       "POST /login/token": { access_token: "the-token" },
       "GET /v1/me/messages": (sent: Received) =>
         sent.url.searchParams.has("pageToken") ? { n: 2 } : { n: 1, nextPageToken: "p" },
+      "DELETE /v1/a/1": "The parent is gone.",
+      "DELETE /v1/a/1/b/2": "The child is gone.",
       "POST /v1/me/send": taking({ raw: "x" }, { id: "sent" }),
     },
     { authorization },
@@ -376,4 +379,6 @@ it("google_workspace follows the Discovery document", async () => {
   expect(asked).toEqual([])
   expect((await gmail("send", { body: { raw: "x" } })).output).toBe('{"id":"sent"}')
   expect(asked).toHaveLength(1)
+  expect((await gmail("delete", { params: { name: "a/1" } })).error).toContain("name must match")
+  expect((await gmail("delete", { params: { name: "a/1/b/2" } })).output).toBe("The child is gone.")
 })

@@ -3,7 +3,7 @@ import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { httpMethods } from "../../../services/Http.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { at, connect, JsonObject, maybe } from "../kit/api.ts"
+import { at, connect, JsonObject, maybe, MaybeText } from "../kit/api.ts"
 
 const central = (api: string, version: string) => ["www", `/discovery/v1/apis/${api}/${version}/rest`] as const
 const own = (api: string, version = "v1") => [api, `/$discovery/rest?version=${version}`] as const
@@ -29,7 +29,7 @@ export const googleServices = {
 const Method = Schema.Struct({
   path: Schema.String,
   httpMethod: Schema.Literal(...httpMethods),
-  parameters: maybe(JsonObject),
+  parameters: maybe(Schema.Record({ key: Schema.String, value: Schema.Struct({ pattern: MaybeText }) })),
 })
 const Resource = Schema.Struct({
   resources: maybe(JsonObject),
@@ -82,6 +82,12 @@ export const requestFor = Effect.fnUntraced(function* (
   const inPath = [...method.path.matchAll(slot)].map(([, , key = ""]) => key)
   const missing = inPath.filter((key) => !String(params[key] ?? ""))
   if (missing.length > 0) return yield* Tool.fail(`params needs ${missing.join(", ")}.`)
+  // Many methods share one path, such as `v1/{+name}`, so only the name's shape keeps a call to the one that was allowed.
+  for (const key of inPath) {
+    const { pattern } = method.parameters?.[key] ?? {}
+    if (pattern !== undefined && !new RegExp(pattern).test(String(params[key])))
+      return yield* Tool.fail(`${key} must match ${pattern} for this method.`)
+  }
   const path = method.path.replaceAll(slot, (_, spansSegments: string, key: string) =>
     at`${String(params[key])}`.replaceAll("%2F", spansSegments ? "/" : "%2F"),
   )
