@@ -106,7 +106,8 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
       const start = () => {
         const next = inOrder(line.missed)
         socket.addMessageListener((message) => next(() => handle(message)))
-        socket.addFirstConnectListener(line.up)
+        // An open socket hears nothing until the server has taken the token, and says hello.
+        socket.addMessageListener((message) => (nameOf(message) === "hello" ? line.up() : undefined))
         socket.addReconnectListener(line.up)
         socket.addCloseListener(() => line.down("The socket closed."))
         socket.addMissedMessageListener(() => line.missed("The server no longer has what was said during the outage."))
