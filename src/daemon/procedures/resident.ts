@@ -25,9 +25,11 @@ export const procedures: Resident = {
     const follow = Effect.gen(function* () {
       const generation = yield* config.current()
       const [settings, scheduler] = [sopConfig.of(generation), schedulerConfig.of(generation)]
-      const zone = scheduler.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone
-      const setting = { home, workspace: settings.workspace, zone, minIntervalSecs: scheduler.min_interval_secs }
       const fed = (yield* store.folders(settings)).filter(({ sop }) => sop?.triggers.some(isFedHere))
+      // Asking for the host's zone loads 8 MB of locale data.
+      const zone =
+        fed.length === 0 ? "UTC" : (scheduler.timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone)
+      const setting = { home, workspace: settings.workspace, zone, minIntervalSecs: scheduler.min_interval_secs }
       // An event starts every procedure that it matches, so one that is exposed holds back all.
       const exposed = fed.find(({ folder }) => !isOutOfReach(home, generation, folder))
       if (exposed) {
