@@ -13,10 +13,13 @@ import { cli, cliPath } from "../support/cli.ts"
 import { folder } from "../support/folders.ts"
 
 const tools = join(process.env["XDG_CACHE_HOME"] ?? join(homedir(), ".cache"), "chela-ci")
-const suite = join(tools, "mcp/node_modules/@modelcontextprotocol/conformance/dist/index.js")
+/** In 0.1.16 this scenario's server names the wrong issuer, which a client must refuse. The next release mends it. */
+const mendedLater = "auth/2025-03-26-oauth-metadata-backcompat"
 const words = (list: string) => list.trim().split(/\s+/)
 
 const passes = async (...args: ReadonlyArray<string>) => {
+  const release = args.includes(mendedLater) ? "mcp-next" : "mcp"
+  const suite = join(tools, release, "node_modules/@modelcontextprotocol/conformance/dist/index.js")
   const { stdout, stderr } = await promisify(execFile)(join(tools, "node22/bin/node"), [suite, ...args], {
     cwd: folder(),
   }).catch((error: { stdout: string; stderr: string }) => error)
@@ -30,7 +33,7 @@ const signIns = words(`
   2025-03-26-oauth-endpoint-fallback resource-mismatch offline-access-scope offline-access-not-supported
   client-credentials-basic`)
 
-test.each(["initialize", "tools_call", "sse-retry", ...signIns.map((name) => `auth/${name}`)])(
+test.each(["initialize", "tools_call", "sse-retry", mendedLater, ...signIns.map((name) => `auth/${name}`)])(
   "as a client: %s",
   (scenario) => {
     const client = [process.execPath, fileURLToPath(new URL("mcpClient.mjs", import.meta.url)), cliPath, folder()]
