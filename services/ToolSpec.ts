@@ -53,8 +53,8 @@ export interface ToolSpec {
   readonly source: "builtin" | "embedded" | "mcp" | "plugin" | "skill"
   /** The folder of a built-in tool, or the server, plugin or skill that brought it. */
   readonly family?: string | undefined
-  /** The job that the runtime itself points the model to: paging a long result, or finding a deferred tool. */
-  readonly role?: "paging" | "discovery" | undefined
+  /** The job that the runtime itself points the model to: paging a long result, finding a deferred tool, or reading a skill. */
+  readonly role?: "paging" | "discovery" | "skills" | undefined
   readonly gates?: ReadonlyArray<Gate> | undefined
   readonly prerequisites?: ReadonlyArray<Prerequisite> | undefined
 }

@@ -228,7 +228,7 @@ const start = <R>(tools: ReadonlyArray<Needing<R>>) =>
     sources.add(Sources.onceConfigured("plugins.enabled", (yield* Plugins).sync))
     yield* (yield* Briefing).add(yield* agentsFiles)
     if (tools.some(({ spec }) => spec.needs.includes("Memory"))) yield* (yield* Briefing).add(yield* recollection)
-    if (tools.some(({ spec }) => spec.needs.includes("Skills"))) yield* offerSkills("read_skill")
+    if (tools.some(({ spec }) => spec.needs.includes("Skills"))) yield* offerSkills()
     yield* registerSession
     yield* recoverJobs
   })

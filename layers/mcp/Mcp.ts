@@ -12,7 +12,7 @@ import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Mcp, McpError } from "../../services/Mcp.ts"
 import { Secrets } from "../../services/Secrets.ts"
 import type { ToolCalls } from "../../services/ToolCalls.ts"
-import type { Want } from "../../services/ToolSources.ts"
+import { isSearch, type Search, type Want } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
 import { pageOf } from "./browse.ts"
 import type { Uses } from "./link.ts"
@@ -55,13 +55,20 @@ const make = Effect.gen(function* () {
     }).pipe(Effect.provide(services), Effect.uninterruptible, inTurn)
 
   /** A turn waits for no server, unless one of its tools stands in for a built-in and is not known yet. */
-  const awaited = (generation: Generation, want: Want) => {
+  const awaited = (generation: Generation, want: Exclude<Want, Search>) => {
     if (want === "fresh") return [...running.values()]
     const replace = new Map(Object.entries(toolsConfig.of(generation).replace))
     const tools = want === "known" ? [...replace.values()] : [replace.get(want.tool) ?? want.tool]
     return [...running.values()].filter(({ name, names }) =>
       tools.some((tool) => tool.startsWith(`${name}__`) && !names().includes(tool)),
     )
+  }
+
+  const search = ({ words, onStarting }: Search) => {
+    const spaced = (text: string) => ` ${text.toLowerCase().replaceAll(/[^a-z\d]+/g, " ")} `
+    const look = ({ name, freshen, glance, isStarting }: Server) =>
+      Effect.map(spaced(words).includes(spaced(name)) ? freshen : glance, () => isStarting() && onStarting(name))
+    return Effect.forEach([...running.values()], look, { concurrency: "unbounded", discard: true })
   }
 
   const current = Effect.flatMap(config.current(), follow)
@@ -84,9 +91,10 @@ const make = Effect.gen(function* () {
   return Mcp.of({
     sync: Effect.fnUntraced(function* (generation, want) {
       if (generation.id > followed) yield* follow(generation)
+      if (isSearch(want)) return yield* search(want)
       if (want === "known") for (const { meet } of running.values()) yield* meet
       const servers = awaited(generation, want)
-      if (servers.length > 0) yield* Effect.forEach(servers, ({ freshen }) => freshen, { concurrency: "unbounded" })
+      return yield* Effect.forEach(servers, ({ freshen }) => freshen, { concurrency: "unbounded", discard: true })
     }),
     attach: Effect.fnUntraced(function* (servers) {
       attached = { ...attached, ...servers }

@@ -103,5 +103,5 @@ export const makeLink = Effect.fnUntraced(function* (
       ),
     )
 
-  return { connected, ask }
+  return { connected, ask, isConnecting: () => attempt !== undefined && live === undefined }
 })

@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/client"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Fiber from "effect/Fiber"
 import * as Predicate from "effect/Predicate"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { Mcp } from "../../services/Mcp.ts"
@@ -12,8 +13,10 @@ import { savedCatalog } from "./catalog.ts"
 import { makeLink } from "./link.ts"
 import { resultOfCall } from "./results.ts"
 
-/** How long a search or a listing waits for a server that was never seen, and for one whose tools are remembered. */
+/** How long a listing waits for a server that was never seen, and for one whose tools are remembered. */
 const waitMs = { unseen: 8000, seen: 1500 }
+/** How long a server that was never seen has, from its start, before searches go on without it. */
+const headStartMs = 1000
 
 export type Server = Effect.Effect.Success<ReturnType<typeof makeServer>>
 
@@ -82,6 +85,10 @@ export const makeServer = Effect.fnUntraced(function* (
   const link: Effect.Effect.Success<ReturnType<typeof makeLink>> = yield* makeLink(name, settings, folder, learn)
   if (tools) yield* offer(tools)
 
+  let hasWarned = false
+  const warnOnce = (problem: string) =>
+    Effect.suspend(() => (hasWarned ? Effect.void : ((hasWarned = true), Effect.logWarning(problem))))
+
   /** Starts connecting, and waits a little, once in all. Whoever comes later gets what there is. */
   const freshen = Effect.gen(function* () {
     const now = yield* Clock.currentTimeMillis
@@ -97,15 +104,31 @@ export const makeServer = Effect.fnUntraced(function* (
     )
     if (outcome === "" || !isFirst) return
     if (!tools) saved.write([])
-    yield* Effect.logWarning(outcome)
+    yield* warnOnce(outcome)
   })
 
-  /** Looks at a server that was never seen, in the background, so that later prompts can name it. */
-  const meet = yield* Effect.once(
-    Effect.suspend(() =>
-      tools ? Effect.void : Effect.forkIn(Effect.interruptible(Effect.ignore(link.connected)), scope),
-    ),
+  /** Connects in the background, once. Gives the effect that waits out what is left of the server's head start. */
+  const begin = yield* Effect.cached(
+    Effect.gen(function* () {
+      const until = (yield* Clock.currentTimeMillis) + headStartMs
+      const connecting = Effect.catchAll(link.connected, ({ message }) => warnOnce(message))
+      const attempt = yield* Effect.forkIn(Effect.interruptible(connecting), scope)
+      return Effect.flatMap(Clock.currentTimeMillis, (now) =>
+        now < until ? Effect.ignore(Effect.timeout(Fiber.await(attempt), until - now)) : Effect.void,
+      )
+    }).pipe(Effect.uninterruptible),
   )
 
-  return { name, settings, link, freshen, meet, names: () => names }
+  return {
+    name,
+    settings,
+    link,
+    freshen,
+    /** Looks at a server that was never seen, in the background, so that later prompts can name it. */
+    meet: Effect.suspend(() => (tools ? Effect.void : Effect.asVoid(begin))),
+    /** For a search about something else, which the remembered tools can answer. */
+    glance: Effect.flatMap(begin, (headStart) => (tools ? Effect.void : headStart)),
+    isStarting: () => names.length === 0 && link.isConnecting(),
+    names: () => names,
+  }
 })

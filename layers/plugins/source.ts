@@ -8,7 +8,7 @@ import { Http } from "../../services/Http.ts"
 import { Secrets } from "../../services/Secrets.ts"
 import type { ServiceTag } from "../../services/Service.ts"
 import type { Registration } from "../../services/ToolCalls.ts"
-import type { ToolSource } from "../../services/ToolSources.ts"
+import { type ToolSource, wantsAll } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { outsideSpec } from "../outside/spec.ts"
@@ -73,6 +73,6 @@ export const pluginSource = Effect.fnUntraced(function* (checkOf: CheckOf) {
   })
 
   const source: ToolSource = (generation, want) =>
-    want === "fresh" || generation.id > (latest?.id ?? 0) ? inTurn(reshelve(generation)) : Effect.void
+    wantsAll(want) || generation.id > (latest?.id ?? 0) ? inTurn(reshelve(generation)) : Effect.void
   return source
 })

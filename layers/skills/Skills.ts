@@ -7,6 +7,7 @@ import { skillsConfig } from "../../services/config/skills.ts"
 import type { Http } from "../../services/Http.ts"
 import { SkillError, Skills } from "../../services/Skills.ts"
 import type { ToolCalls } from "../../services/ToolCalls.ts"
+import { wantsAll } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { messageOf, outsideName } from "../outside/spec.ts"
@@ -64,7 +65,7 @@ const make = Effect.gen(function* () {
 
   return Skills.of({
     sync: (_, want) =>
-      Effect.suspend(() => (want === "fresh" || performance.now() - shelvedAt > rescanMs ? reshelve : Effect.void)),
+      Effect.suspend(() => (wantsAll(want) || performance.now() - shelvedAt > rescanMs ? reshelve : Effect.void)),
     list: () => visible,
     read: (name) =>
       Effect.flatMap(named(name), (skill) =>

@@ -22,7 +22,7 @@ const listed = (skills: ReadonlyArray<Skill>, reader: string) => {
 const whole = ({ name, instructions }: Skill) => `The skill ${name}:\n${instructions}`
 
 /** Brings skills into the registry and the prompt. Their code loads only in a home that has some. */
-export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
+export const offerSkills = Effect.fnUntraced(function* () {
   const { directory } = yield* Home
   if (directory === undefined) return
   const { own, team } = skillFolders(directory)
@@ -32,7 +32,8 @@ export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
   const sources = yield* ToolSources
   let hasFolder = false
   sources.add((generation, want) => {
-    const isAnothers = typeof want === "object" && !want.tool.includes("__") && !valueAt(generation, "tools.replace")
+    const isAnothers =
+      typeof want === "object" && "tool" in want && !want.tool.includes("__") && !valueAt(generation, "tools.replace")
     if (isAnothers) return Effect.void
     hasFolder ||= existsSync(own)
     return hasFolder ? skills.sync(generation, want) : Effect.void
@@ -44,7 +45,7 @@ export const offerSkills = Effect.fnUntraced(function* (readerName: string) {
       const { audience } = yield* currentCaller
       if (!hasFolder && !(audience === "team" && existsSync(team))) return ""
       const { shown, deferred } = yield* toolCalls.offer()
-      const reader = [...shown, ...deferred].find(({ name, aliases = [] }) => [name, ...aliases].includes(readerName))
+      const reader = [...shown, ...deferred].find(({ role }) => role === "skills")
       return reader ? redact(say(yield* skills.list(), reader.name).join("\n\n")) : ""
     })
 

@@ -22,7 +22,7 @@ const isOpen = (gate: Gate, generation: Generation) => {
 }
 
 const isSelected = (spec: ToolSpec, generation: Generation) => {
-  if (spec.source !== "builtin" || spec.tier === 1 || spec.role !== undefined) return true
+  if (spec.source !== "builtin" || spec.tier === 1 || spec.role === "paging" || spec.role === "discovery") return true
   const { optional } = toolsConfig.of(generation)
   return optional.includes("*") || [spec.name, ...(spec.aliases ?? [])].some((name) => optional.includes(name))
 }

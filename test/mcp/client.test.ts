@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import type { ServerResponse } from "node:http"
+import { EventEmitter, once } from "node:events"
 import { expect, onTestFinished, test, vi } from "vitest"
 import { Agent, type As } from "../../services/Agent.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
@@ -173,6 +174,26 @@ test("a silent or broken server is not even contacted for other tools", async ()
   expect(await call("good__t")).toMatchObject({ success: true })
   expect(await call("broken__t")).toMatchObject({ success: false })
   expect(silent.seen).toEqual([])
+})
+
+test("a search goes on without a slow server and says so, and one that names it waits", async () => {
+  const answering = new EventEmitter()
+  const answered = once(answering, "now")
+  const slow = await mcpServer({ "tools/list": () => answered.then(having("paint")["tools/list"]) })
+  const good = await mcpServer(having("paint"))
+  const home = folder()
+  const servers = { slow: { url: slow.url }, good: { url: good.url } }
+  const searcher = () => {
+    const { run } = host(servers, {}, home)
+    return async (query: string) => (await run(Agent.callTool("tool_search", { query }))).output
+  }
+  const search = searcher()
+  await search("select:good__paint")
+  expect(await search("paint")).toMatch(/good__paint.*\nNot searched, since still starting: slow\./)
+  const naming = search("paint with slow")
+  answering.emit("now")
+  expect(await naming).toContain("slow__paint")
+  expect(await searcher()("paint")).toContain("slow__paint")
 })
 
 test("a server's tool asks first, is Personal until listed, and goes with Http or Exec", async () => {

@@ -4,7 +4,7 @@ import { ToolCalls } from "../../../services/ToolCalls.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import { rank } from "../../tool/rank.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { findable, loadNamed, summaries } from "../../tools/discovery/loading.ts"
+import { findable, loadNamed, search, summaries } from "../../tools/discovery/loading.ts"
 import toolOutputRead from "../../tools/discovery/tool_output_read.ts"
 import { parameters } from "./parameters.ts"
 
@@ -20,13 +20,17 @@ export const search_tools = Tool.make({
   role: "discovery",
   readOnly: true,
   run: ({ Query, Server }) =>
-    Effect.map(findable, (all) => {
-      const servers = new Set(all.flatMap(({ source, family }) => (source === "mcp" && family ? family : [])))
-      if (Query === "servers") return [...servers].join("\n") || "No MCP server is connected."
-      const tools = all.filter(({ family }) => !Server || family === Server)
-      const found = Query === "all" && Server ? tools.slice(0, 30) : rank(tools, Query).slice(0, 10)
+    Effect.gen(function* () {
+      if (Query === "servers") {
+        const servers = (yield* findable("fresh")).flatMap(({ source, family }) => (source === "mcp" && family) || [])
+        return [...new Set(servers)].join("\n") || "No MCP server is connected."
+      }
+      const { found, note } = yield* search(Server || Query, (all) => {
+        const tools = all.filter(({ family }) => !Server || family === Server)
+        return Query === "all" && Server ? tools.slice(0, 30) : rank(tools, Query).slice(0, 10)
+      })
       return {
-        output: summaries(found, 80) || "No tool matches. Try other words.",
+        output: summaries(found, 80) + note || "No tool matches. Try other words.",
         data: { tools: found.map(({ name }) => name) },
       }
     }),

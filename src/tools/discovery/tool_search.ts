@@ -4,7 +4,7 @@ import { ToolCalls } from "../../../services/ToolCalls.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import { rank } from "../../tool/rank.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { findable, load, loadNamed } from "./loading.ts"
+import { load, loadNamed, search } from "./loading.ts"
 
 export default Tool.make({
   name: "tool_search",
@@ -21,8 +21,12 @@ export default Tool.make({
     Effect.gen(function* () {
       const names = /^\s*select:(.*)/s.exec(query)?.[1]?.match(/[^\s,]+/g)
       if (names) return yield* loadNamed(names)
-      const deferred = (yield* findable).filter(({ loaded }) => loaded === "deferred")
-      const found = rank(deferred, query).slice(0, max_results)
-      return found.length === 0 ? "No tool matches. Try other words." : yield* load(found)
+      const { found, note } = yield* search(query, (tools) => {
+        const deferred = tools.filter(({ loaded }) => loaded === "deferred")
+        return rank(deferred, query).slice(0, max_results)
+      })
+      if (found.length === 0) return "No tool matches. Try other words."
+      const { output, data } = yield* load(found)
+      return { output: output + note, data }
     }),
 })

@@ -10,6 +10,7 @@ export default Tool.make({
   description: "Read a skill's instructions, and list its files.",
   input: Schema.Struct({ name: Text }),
   needs: [Skills],
+  role: "skills",
   gates: skillGates,
   readOnly: true,
   run: ({ name }) =>
