@@ -43,7 +43,7 @@ export class Agent extends Context.Tag("chela/Agent")<
     /** Ends the running turn and drops the queued ones. False when there was none. */
     readonly cancel: (session: string) => Effect.Effect<boolean, ActorError>
     /** Puts a message before the running turn's next step. False when no turn is running. */
-    readonly steer: (session: string, text: string) => Effect.Effect<boolean, ActorError>
+    readonly steer: (session: string, text: string) => Effect.Effect<boolean, SessionError | ActorError>
     /** Calls one tool through the pipeline, with no model and no conversation. */
     readonly callTool: (name: string, input: unknown, as?: As) => Effect.Effect<CallOutcome, SessionError | StoreError>
     /** Every known tool, with its status for this caller. */

@@ -51,7 +51,7 @@ export interface AgentRun extends Omit<RunEnding, "state"> {
 
 export type TurnOutcome =
   | Pick<Answer, "stop" | "text">
-  | { readonly stop: "failed" | "shutdown"; readonly text: string }
+  | { readonly stop: "failed" | "crashed" | "silence" | "thinking" | "damaged" | "shutdown"; readonly text: string }
 
 export const isOver = ({ state }: AgentRun): boolean => state !== "running" && state !== "parked"
 

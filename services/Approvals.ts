@@ -29,6 +29,8 @@ export class Approvals extends Context.Tag("chela/Approvals")<
   Approvals,
   {
     readonly ask: (request: ApprovalRequest) => Effect.Effect<ApprovalAnswer>
+    /** Set when `ask` shows nothing and never returns, so that a turn which waits may be passivated. */
+    readonly isUnwatched?: true
   }
 >() {
   static readonly serviceKind = "host"

@@ -112,7 +112,7 @@ export interface OpenSession {
 
 export class SessionError extends Schema.TaggedError<SessionError>()("SessionError", {
   /** `owned`: a live process has it open. `foreign`: it is another owner's, or above the caller's audience. */
-  reason: Schema.Literal("owned", "foreign", "unknown", "busy", "invalid"),
+  reason: Schema.Literal("owned", "foreign", "unknown", "busy", "full", "invalid"),
   message: Schema.String,
 }) {}
 

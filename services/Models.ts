@@ -9,6 +9,8 @@ export class ModelError extends Schema.TaggedError<ModelError>()("ModelError", {
   /** `setup`: no model, no key or an unknown provider. `unavailable`: retries were used up. */
   reason: Schema.Literal("setup", "auth", "quota", "unavailable", "context_overflow", "rejected"),
   message: Schema.String,
+  /** The watchdog that gave the reply up. */
+  timeout: Schema.optional(Schema.Literal("silence", "thinking")),
 }) {}
 
 /** What is left out comes from the config, then from whichever provider has a key in the environment. */

@@ -42,6 +42,7 @@ export const Answer = Schema.Struct({
     "token_limit",
     "budget",
     "unstructured",
+    "park_too_large",
   ),
   /** The value that fits the `schema`, when one was given. */
   output: Schema.optional(Schema.Unknown),

@@ -53,7 +53,8 @@ const make = Effect.gen(function* () {
         const [error] = Cause.failures(cause)
         if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped"))
           return Effect.void
-        return Effect.ignore(end(id, { stop: "failed", text: error?.message ?? Cause.pretty(cause) }))
+        const stop = error === undefined || error._tag === "ActorError" ? "crashed" : "failed"
+        return Effect.ignore(end(id, { stop, text: error?.message ?? Cause.pretty(cause) }))
       }),
     )
 

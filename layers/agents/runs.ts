@@ -36,6 +36,11 @@ const endings: Record<TurnOutcome["stop"], Omit<RunEnding, "result">> = {
   unstructured: { state: "failed", reason: "no_substantive_output" },
   refusal: { state: "failed", reason: "refusal" },
   failed: { state: "failed", reason: "error" },
+  crashed: { state: "failed", reason: "actor_stopped" },
+  silence: { state: "failed", reason: "no_substantive_output_timeout" },
+  thinking: { state: "failed", reason: "thinking_only_timeout" },
+  park_too_large: { state: "failed", reason: "park_too_large" },
+  damaged: { state: "failed", reason: "park_damaged" },
   shutdown: { state: "failed", reason: "owner_restarted" },
 }
 

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { mkdir, rm, writeFile } from "node:fs/promises"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { type AgentRun, describeRun, type TurnOutcome } from "../../services/Agents.ts"
 import { Journal } from "../../services/Journal.ts"
 import { Redactor } from "../../services/Redactor.ts"
@@ -31,7 +31,7 @@ export const makeSupervisor = Effect.gen(function* () {
     const folder = folderOf(id)
     if (!folder) return Effect.void
     const write = async () => {
-      await mkdir(folder, { recursive: true, mode: 0o700 })
+      await mkdir(dirname(join(folder, name)), { recursive: true, mode: 0o700 })
       await writeFile(join(folder, name), `${redact(text)}\n`, { mode: 0o600 })
     }
     return Effect.ignoreLogged(Effect.tryPromise(write))
@@ -47,7 +47,10 @@ export const makeSupervisor = Effect.gen(function* () {
     folder: folderOf(id),
   })
 
-  const saveResult = (row: RunRow) => save(row.id, "result.md", row.result || describeRun(runOf(row)))
+  const saveResult = Effect.fnUntraced(function* (row: RunRow) {
+    if (row.reason === "output_truncated") yield* save(row.id, "artifacts/truncated-output.md", row.result)
+    yield* save(row.id, "result.md", row.result || describeRun(runOf(row)))
+  })
 
   const parkedSessions = Effect.map(journal.parked(), (calls) => new Set(calls.map(({ sessionId }) => sessionId)))
 

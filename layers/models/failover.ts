@@ -38,7 +38,11 @@ export const withFailover = (models: NonEmptyReadonlyArray<Model>, clock: Clock.
         if (next) onDelta({ type: "retry", text: `${outcome.message} Switching to ${next.name}.` })
       }
       const message = errors.map((error) => error.message).join("\n")
-      return yield* new ModelError({ reason: errors[0]?.reason ?? "unavailable", message })
+      return yield* new ModelError({
+        reason: errors[0]?.reason ?? "unavailable",
+        message,
+        timeout: errors.at(-1)?.timeout,
+      })
     }),
   }
 }

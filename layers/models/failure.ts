@@ -12,6 +12,7 @@ export class Failure extends Data.TaggedClass("Failure")<{
   readonly contextWindow?: number | undefined
   /** Nothing answered at that address, which waiting seldom mends. */
   readonly isUnreachable?: boolean
+  readonly timeout?: ModelError["timeout"]
 }> {}
 
 const maxDetailChars = 1000

@@ -9,6 +9,7 @@ import type { FormatName } from "./presets.ts"
 import { makeRequestBody } from "./requestBody.ts"
 import { makeStream } from "./stream.ts"
 import type { Target } from "./target.ts"
+import { limitThinking } from "./thinking.ts"
 
 const formats: Record<FormatName, () => Promise<{ readonly format: MakeFormat }>> = {
   chat: () => import("./formats/chat.ts"),
@@ -77,7 +78,7 @@ export const makeModel = async (
   ): Effect.Effect<ModelReply, ModelError> =>
     Effect.suspend(() => {
       const body = encode(request, contextWindow, (text) => onDelta({ type: "notice", text }))
-      return Effect.matchEffect(stream(body, format.reader(onDelta)), {
+      return Effect.matchEffect(stream(body, format.reader(limitThinking(onDelta, config.thinking_secs))), {
         onSuccess: (streamed) => Effect.succeed(replyOf(body, streamed)),
         onFailure: (failure) => {
           const { reason, retryAfterMs, isUnreachable } = failure
@@ -94,7 +95,7 @@ export const makeModel = async (
           )
           const allowed = isUnreachable ? Math.min(1, config.retries) : config.retries
           if (reason !== "unavailable" || retries >= allowed || waitMs > longestWaitMs) {
-            return new ModelError({ reason, message: what + adviceOn(failure, target) })
+            return new ModelError({ reason, message: what + adviceOn(failure, target), timeout: failure.timeout })
           }
           onDelta({ type: "retry", text: `${what} Trying again in ${Math.ceil(waitMs / 1000)} s.` })
           return Effect.delay(attempt(request, onDelta, retries + 1), waitMs)

@@ -12,6 +12,7 @@ const maxReplyChars = 256_000_000
 const unreachable = /^(ECONNREFUSED|ENOTFOUND|EPROTO)$|CERT|_SSL_|_TLS_/
 
 const brokeOff = (detail: string) => new Failure({ reason: "unavailable", detail })
+const silent = (detail: string) => new Failure({ reason: "unavailable", detail, timeout: "silence" })
 
 /** Posts a body and feeds the events of the reply to a reader. It follows no redirect, since the key would go too. */
 export const makeStream = ({ url, request, agent }: Endpoint, format: Format, limits: ModelsConfig) => {
@@ -43,7 +44,8 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
       }
       /** A reply that was declared whole stands, however its connection ends. */
       const end = (otherwise: string, isReusable = false) => settle(reader.finish() ?? brokeOff(otherwise), isReusable)
-      const watch = (seconds: number, what: string) => setTimeout(() => end(`${what} for ${seconds} s`), seconds * 1000)
+      const watch = (seconds: number, what: string) =>
+        setTimeout(() => settle(reader.finish() ?? silent(`${what} for ${seconds} s`)), seconds * 1000)
       let watchdog = watch(limits.first_token_secs, "no reply began")
 
       const onEvent = ({ data }: { readonly data: string }) => {
@@ -66,7 +68,7 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
           try {
             parser.feed(chunk)
           } catch (error) {
-            settle(brokeOff(`the reply could not be read (${String(error)})`))
+            settle(error instanceof Failure ? error : brokeOff(`the reply could not be read (${String(error)})`))
           }
           if ((chars += chunk.length) > maxReplyChars)
             settle(new Failure({ reason: "rejected", detail: "the reply has no end" }))

@@ -47,7 +47,8 @@ const summaryOf = ({ id, kind, owner, audience, title, ...row }: SessionRow): Se
 const bodies = <A>(query: Query, sql: string, id: string, params: ReadonlyArray<unknown> = [id]) =>
   Effect.tryMap(query<{ body: string }>(sql, params), {
     try: (rows): ReadonlyArray<A> => rows.map(({ body }) => JSON.parse(body)),
-    catch: () => new StoreError({ message: `The journal of session ${id} is damaged. Restore it from a backup.` }),
+    catch: () =>
+      new StoreError({ message: `The journal of session ${id} is damaged. Restore it from a backup.`, isDamage: true }),
   })
 
 const allEvents = "SELECT body FROM events WHERE session = ? ORDER BY seq"

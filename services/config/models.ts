@@ -38,6 +38,7 @@ export const modelsConfig = section("models", () => {
     retries: setting(Schema.NonNegativeInt, 4, "Further attempts at a model that is busy or breaks off."),
     first_token_secs: setting(Seconds, 300, "How long a reply may take to begin."),
     idle_secs: setting(Seconds, 180, "How long a reply may pause once it has begun."),
+    thinking_secs: setting(Seconds, 3600, "How long a reply may do nothing but think."),
   })
 })
 

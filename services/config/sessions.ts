@@ -9,6 +9,11 @@ export const sessionsConfig = section("sessions", () =>
       120,
       "How long a call of a conversation in no channel waits before a channel's operator is asked too.",
     ),
+    passivate_parked_secs: setting(
+      Schema.Positive,
+      60,
+      "How long the daemon keeps a conversation in memory while it only waits for an approval.",
+    ),
     summary_secs: setting(Count, 180, "How long a summary may take before the history is trimmed instead."),
   }),
 )

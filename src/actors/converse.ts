@@ -2,12 +2,12 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Agents, hasChildrenNote, type TurnOutcome } from "../../services/Agents.ts"
+import { Approvals } from "../../services/Approvals.ts"
 import { Briefing } from "../../services/Briefing.ts"
 import { type Caller, withCaller } from "../../services/Caller.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
-import { Models } from "../../services/Models.ts"
-import type { Principal } from "../../services/Principal.ts"
+import { ModelError, Models } from "../../services/Models.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { costOf, nothingSpent } from "../../services/Spent.ts"
 import type { StoreError } from "../../services/StoreError.ts"
@@ -19,23 +19,20 @@ import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
 import { inlineCharsFor } from "../agent/window.ts"
 import { describeCause } from "../tool/describeCause.ts"
 import { mayContinue } from "./access.ts"
+import { isRepeat, type Occasion, passivating, progressOf, withinParkLimit } from "./occasion.ts"
 import { pinPlane } from "./pinPlane.ts"
 import { adopt, headerFor, keepsModel, principalFor, structuredFor } from "./prompts.ts"
-import type { Prompt } from "./sessionMessages.ts"
 import { wakerOf } from "./waking.ts"
-
-/** A turn that is running or waiting to. One without a prompt is for the mail. */
-export interface Occasion {
-  readonly turnId: string
-  readonly prompt?: Prompt
-  /** Known once it has begun. */
-  principal?: Principal
-  isCancelled?: true
-}
 
 export type Load = (header?: SessionHeader) => Effect.Effect<Conversation, SessionError | StoreError>
 
 export const cancelled: Ending = { stop: "cancelled", text: "" }
+
+const outcomeOf = (cause: Cause.Cause<unknown>): TurnOutcome => {
+  const error = Cause.squash(cause)
+  const timeout = error instanceof ModelError ? error.timeout : undefined
+  return { stop: timeout ?? (Cause.isFailure(cause) ? "failed" : "crashed"), text: describeCause(error) }
+}
 
 /** One turn of a session, from loading it to committing its end. It runs uninterruptibly, apart from the work itself. */
 export const makeConverse = Effect.gen(function* () {
@@ -44,6 +41,7 @@ export const makeConverse = Effect.gen(function* () {
   const config = yield* ConfigGeneration
   const events = yield* SessionEvents
   const agents = yield* Agents
+  const { isUnwatched } = yield* Approvals
   const runTurn = makeRunTurn({ toolCalls: yield* ToolCalls, briefing: yield* Briefing, models, journal })
 
   const awaitChildren = Effect.fnUntraced(function* ({ header, notes, mailbox, log }: Conversation) {
@@ -62,7 +60,7 @@ export const makeConverse = Effect.gen(function* () {
   ) {
     const { header, log, mailbox } = conversation
     const isInterrupted = Exit.isFailure(exit) && Cause.isInterruptedOnly(exit.cause)
-    const isShutdown = isInterrupted && !occasion.isCancelled
+    const isShutdown = isInterrupted && !occasion.isCancelled && !occasion.cutShort
     if (isShutdown) conversation.recover()
     if (isShutdown && conversation.parked.size > 0) return yield* Effect.andThen(log.flush, Effect.interrupt)
 
@@ -70,27 +68,33 @@ export const makeConverse = Effect.gen(function* () {
     for (const callId of conversation.parked.keys()) conversation.unpark(callId)
     if (occasion.isCancelled) conversation.takeInMail()
     for (const { type, key } of mailbox.all) if (type === "stop") log.append({ type: "dismissed", letter: key })
-    const ending = isInterrupted ? Exit.succeed(cancelled) : exit
-    const outcome: TurnOutcome = Exit.isSuccess(ending)
-      ? ending.value
-      : { stop: "failed", text: describeCause(Cause.squash(ending.cause)) }
-    yield* log.commit({ type: "ended", reason: outcome.stop })
+    const ending = isInterrupted ? Exit.succeed(occasion.cutShort ?? cancelled) : exit
+    const outcome: TurnOutcome = Exit.isSuccess(ending) ? ending.value : outcomeOf(ending.cause)
+    yield* log.commit({ type: "ended", reason: Exit.isSuccess(ending) ? outcome.stop : "failed" })
     if (header.kind === "child") yield* agents.ended(header.id, isShutdown ? { stop: "shutdown", text: "" } : outcome)
     return yield* ending
   })
 
+  /** A parked child whose journal cannot be read will never go on, and its parent must hear so. */
+  const giveUpIfDamaged = Effect.fnUntraced(function* (id: string, { isDamage, message }: StoreError) {
+    if (isDamage && (yield* journal.find(id))?.kind === "child" && (yield* agents.resuming(id)))
+      yield* agents.ended(id, { stop: "damaged", text: message })
+  })
+
   return Effect.fnUntraced(function* (id: string, load: Load, occasion: Occasion) {
-    const { prompt, turnId } = occasion
+    const { prompt, turnId, progress } = occasion
     const generation = yield* config.current()
     const hasOwnModel = prompt && keepsModel(prompt) && (yield* journal.find(id)) !== undefined
     // What the prompt gets wrong is refused before a session is made for it.
     const wanted =
       prompt && !hasOwnModel && (yield* models.resolve(prompt.setup.choice ?? {}, generation, prompt.setup.role))
     let structured = prompt?.setup.schema && (yield* structuredFor(prompt.setup.schema))
-    const conversation = yield* load(prompt && headerFor(id, prompt))
+    const conversation = yield* prompt
+      ? load(headerFor(id, prompt))
+      : Effect.tapErrorTag(load(), "StoreError", (error) => giveUpIfDamaged(id, error))
     const { header, log, notes, mailbox } = conversation
 
-    const principal = prompt ? principalFor(notes, prompt) : wakerOf(conversation, generation)
+    const principal = prompt ? principalFor(notes, prompt) : (wakerOf(conversation, generation) ?? occasion.principal)
     if (!principal) return yield* Effect.as(log.flush, undefined)
     if (!mayContinue(header, principal) || (prompt && prompt.kind !== header.kind)) {
       return yield* new SessionError({
@@ -114,8 +118,11 @@ export const makeConverse = Effect.gen(function* () {
     if (mailbox.all.some(({ type }) => type === "stop")) occasion.isCancelled = true
     if (notes.get(hasChildrenNote)) yield* agents.recover(id)
 
-    const emit = (event: AgentEvent) => events.publish(id, turnId, event)
-    const park = makePark(journal, conversation, principal, emit)
+    const emit = (event: AgentEvent) => {
+      if (!progress || !isRepeat(event, progress)) events.publish(id, turnId, event)
+    }
+    const attended = withinParkLimit(makePark(journal, conversation, principal, emit), occasion)
+    const park = isUnwatched ? passivating(attended, occasion, conversation, generation) : attended
     const inlineChars = inlineCharsFor(model)
     const caller: Caller = {
       ...principal,
@@ -130,11 +137,21 @@ export const makeConverse = Effect.gen(function* () {
     }
     const message = prompt && ({ role: "user", text: prompt.text, images: prompt.images } as const)
     const linger = setup.awaitChildren ? awaitChildren(conversation) : Effect.void
-    const turn: Turn = { conversation, caller, model, message, structured, linger, made: [], emit }
-    conversation.spent = nothingSpent
+    const turn: Turn = {
+      conversation,
+      caller,
+      model,
+      message,
+      structured,
+      linger,
+      made: [...(progress?.made ?? [])],
+      emit,
+    }
+    conversation.spent = progress?.spent ?? nothingSpent
     const exit = occasion.isCancelled
       ? Exit.succeed(cancelled)
       : yield* Effect.exit(Effect.interruptible(withCaller(runTurn(turn), caller)))
+    if (occasion.rest) occasion.progress = progressOf(conversation, turn.made)
 
     const ending = yield* conclude(conversation, occasion, exit)
     const { pricedUsd: _, unpricedTokens: __, ...usage } = conversation.spent

@@ -1,8 +1,6 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import type * as Fiber from "effect/Fiber"
-import * as FiberId from "effect/FiberId"
 import * as Scope from "effect/Scope"
 import { Actors, type Handlers, type Reply, type Self } from "../../services/Actors.ts"
 import { newId } from "../../services/Id.ts"
@@ -11,17 +9,15 @@ import { noUsage } from "../../services/Message.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { Conversation } from "../agent/Conversation.ts"
 import { Mailbox } from "../agent/Mailbox.ts"
-import { cancelled, type Load, makeConverse, type Occasion } from "./converse.ts"
+import { cancelled, type Load, makeConverse } from "./converse.ts"
 import { makeMailWatch } from "./mailWatch.ts"
-import { type Prompt, Session, type SessionMessage, type Settle } from "./sessionMessages.ts"
-
-const maxQueuedTurns = 100
+import { interrupt, type Occasion } from "./occasion.ts"
+import { maxQueuedTurns, type Prompt, Session, type SessionMessage, type Settle } from "./sessionMessages.ts"
 
 interface Accepted extends Occasion {
   readonly reply?: Reply<Prompt>
   /** Told when it has ended. */
   readonly watchers: Array<Effect.Effect<unknown>>
-  fiber?: Fiber.RuntimeFiber<unknown>
 }
 
 export const registerSession = Effect.gen(function* () {
@@ -39,20 +35,25 @@ export const registerSession = Effect.gen(function* () {
     let last: Exit.Exit<Effect.Effect.Success<Reply<Settle>>, Effect.Effect.Error<Reply<Settle>>> = Exit.succeed(
       undefined,
     )
-    let open: { readonly conversation: Conversation; readonly scope: Scope.CloseableScope } | undefined
+    /** A passivated session has no conversation, and keeps its claim so that it goes on where it is waited for. */
+    let open: { readonly conversation?: Conversation; readonly scope: Scope.CloseableScope } | undefined
 
     const busy = (why: string) => new SessionError({ reason: "busy", message: `Session ${id} ${why}` })
+    const full = () =>
+      new SessionError({ reason: "full", message: `Session ${id} has ${maxQueuedTurns} messages waiting. Try later.` })
 
     const load: Load = Effect.fnUntraced(function* (wanted) {
-      if (open) return open.conversation
+      if (open?.conversation) return open.conversation
+      if (open) yield* unload
       const header = wanted ?? (yield* journal.find(id))
       if (!header) return yield* new SessionError({ reason: "unknown", message: `There is no session ${id}.` })
       const scope = yield* Scope.fork(actorScope, actorScope.strategy)
       const opening = Effect.zipLeft(journal.open(header), watchMail(id, mailbox))
       const opened = yield* Effect.onError(Scope.extend(opening, scope), () => Scope.close(scope, Exit.void))
-      open = { conversation: new Conversation(opened, mailbox, redact), scope }
-      open.conversation.recover()
-      return open.conversation
+      const conversation = new Conversation(opened, mailbox, redact)
+      open = { conversation, scope }
+      conversation.recover()
+      return conversation
     })
 
     /** After a failed write the state in memory is ahead of the journal, so it is dropped and read again. */
@@ -62,7 +63,18 @@ export const registerSession = Effect.gen(function* () {
       return scope ? Scope.close(scope, Exit.void) : Effect.void
     })
 
+    const passivate = (turn: Accepted) => {
+      turn.rest = "passivated"
+      turn.fiber = turn.prompt = undefined
+      open &&= { scope: open.scope }
+      return startNext
+    }
+
+    const staysPassivated = ({ rest, isCancelled }: Accepted) =>
+      rest && !isCancelled && !mailbox.all.some(({ type }) => type === "answer" || type === "stop")
+
     const finish = (turn: Accepted, exit: typeof last) => {
+      if (turn.rest && Exit.isInterrupted(exit)) return passivate(turn)
       turns.shift()
       if (Exit.isFailure(exit) || exit.value) last = exit
       // Mail that could not be dealt with stays in the store, and must not start turn after turn.
@@ -81,7 +93,8 @@ export const registerSession = Effect.gen(function* () {
       if (turns.length === 0 && mailbox.asksForTurn) turns.push({ turnId: newId("t"), watchers: [] })
       const [turn] = turns
       if (!turn) for (const reply of settling.splice(0)) Deferred.unsafeDone(reply, last)
-      if (!turn || turn.fiber) return Effect.void
+      if (!turn || turn.fiber || staysPassivated(turn)) return Effect.void
+      turn.rest = undefined
       const child = converse(id, load, turn).pipe(
         Effect.tapErrorTag("StoreError", () => unload),
         Effect.exit,
@@ -93,7 +106,7 @@ export const registerSession = Effect.gen(function* () {
 
     const cancel = (turn: Accepted) => {
       turn.isCancelled = true
-      turn.fiber?.unsafeInterruptAsFork(FiberId.none)
+      interrupt(turn)
       if (turn === turns[0]) return
       turns.splice(turns.indexOf(turn), 1)
       if (turn.reply) Deferred.unsafeDone(turn.reply, Exit.succeed(nothingDone))
@@ -101,7 +114,7 @@ export const registerSession = Effect.gen(function* () {
 
     return {
       Prompt: (prompt, reply) => {
-        if (turns.length > maxQueuedTurns) return busy(`has ${maxQueuedTurns} messages waiting.`)
+        if (turns.length > maxQueuedTurns) return full()
         turns.push({ turnId: prompt.turnId, prompt, reply, watchers: [] })
         return turns.length === 1 ? startNext : Effect.void
       },
@@ -112,11 +125,12 @@ export const registerSession = Effect.gen(function* () {
         const waits = running !== undefined && hit.includes(running)
         if (waits) running.watchers.push(answer)
         hit.forEach(cancel)
-        return waits ? Effect.void : answer
+        return waits ? startNext : answer
       },
       Steer: ({ text }, reply) => {
         const principal = turns[0]?.principal ?? turns[0]?.prompt?.principal
         if (!principal) return Deferred.succeed(reply, false)
+        if (mailbox.notes.filter(({ type }) => type === "steering").length >= maxQueuedTurns) return full()
         const letter: Letter = { type: "steering", key: newId("steer"), text, principal, wake: true }
         const accept = Effect.suspend(() => {
           mailbox.add([letter])
@@ -129,7 +143,8 @@ export const registerSession = Effect.gen(function* () {
       },
       CheckMail: (_, reply) =>
         Effect.flatMap(journal.letters(id), (letters) => {
-          mailbox.add(letters)
+          // An answer must not reach a turn that is being interrupted. The mail watch finds it again.
+          if (turns[0]?.rest !== "passivating") mailbox.add(letters)
           if (turns[0] && mailbox.all.some(({ type }) => type === "stop")) cancel(turns[0])
           return Effect.andThen(startNext, Deferred.succeed(reply, undefined))
         }),

@@ -6,6 +6,9 @@ import { Principal } from "../../services/Principal.ts"
 import { StoreError } from "../../services/StoreError.ts"
 import { Answer, TurnSetup } from "../../services/Turn.ts"
 
+/** Behind the running turn of one session. As many steering messages may wait too. */
+export const maxQueuedTurns = 100
+
 export class Prompt extends Schema.TaggedRequest<Prompt>()("Prompt", {
   payload: {
     turnId: Schema.String,
@@ -30,7 +33,7 @@ export class Cancel extends Schema.TaggedRequest<Cancel>()("Cancel", {
 export class Steer extends Schema.TaggedRequest<Steer>()("Steer", {
   payload: { text: Schema.String },
   success: Schema.Boolean,
-  failure: Schema.Never,
+  failure: SessionError,
 }) {}
 
 export class CheckMail extends Schema.TaggedRequest<CheckMail>()("CheckMail", {

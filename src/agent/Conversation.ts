@@ -73,6 +73,21 @@ export class Conversation {
     return this.awaited.filter(({ id }) => !this.results.has(id))
   }
 
+  /** Those that have one, while others are still open. */
+  get settledCalls(): ReadonlyArray<{ readonly call: ToolCall; readonly result: ToolMessage }> {
+    return this.awaited.flatMap((call) => {
+      const result = this.results.get(call.id)
+      return result ? [{ call, result }] : []
+    })
+  }
+
+  /** Whether its turn waits for answers, and could go on from the journal alone. */
+  get isOnlyWaiting(): boolean {
+    const canResume = ({ id, callId }: ParkedCall) =>
+      this.mailbox.get(id) === undefined && this.awaited.some((call) => call.id === callId)
+    return this.intents.size === 0 && this.parked.size > 0 && [...this.parked.values()].every(canResume)
+  }
+
   /** Adds the waiting notices and steering to the history. */
   takeInMail(): void {
     for (const { type, key, text } of this.mailbox.notes) {

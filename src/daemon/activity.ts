@@ -25,7 +25,7 @@ export const observed = (observers: ReadonlySet<Observer>): Layer.Layer<SessionE
   )
   return Layer.merge(
     Layer.provide(Layer.effect(SessionEvents, events), LocalEvents.layer),
-    Layer.succeed(Approvals, { ask: () => Effect.never }),
+    Layer.succeed(Approvals, { ask: () => Effect.never, isUnwatched: true }),
   )
 }
 

@@ -5,6 +5,8 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
+import { Database } from "../../layers/stores/Database.ts"
+import { journalTables } from "../../layers/stores/journalTables.ts"
 import {
   Agent,
   Agents,
@@ -25,7 +27,7 @@ const session = { session: "s" }
 const launch = Tool.make({
   name: "launch",
   description: "Launch.",
-  input: Schema.Struct({}),
+  input: Schema.Struct({ what: Schema.optional(Schema.String) }),
   needs: [],
   consent: "It launches.",
   run: () => Effect.succeed("launched"),
@@ -165,6 +167,35 @@ describe("a subagent", () => {
     }),
   )
 
+  it.live("whose park cannot be read after a restart ends as park_damaged", () =>
+    Effect.gen(function* () {
+      const first = family([inBackground, "Started."], [calling("launch")])
+      const { id, sessionId } = yield* untilShutdown(Agent.run("Go.", session), first.layer)
+      const later = family(["Seen."], [], first)
+      yield* Effect.gen(function* () {
+        const cut = "UPDATE events SET body = '{' WHERE session = ?"
+        yield* (yield* Database).store("journal", journalTables).write((query) => query(cut, [sessionId]))
+        const sessions = yield* Sessions
+        yield* sessions.answer(id, { answer: "approve", by: "local" })
+        expect((yield* Effect.flip(sessions.settled(sessionId))).message).toContain("damaged")
+        yield* sessions.settled("s")
+        expect(yield* sessions.parked()).toEqual([])
+      }).pipe(Effect.provide(later.layer))
+      expect(noticesIn(later.parents()[0])).toEqual([expect.stringContaining("failed (park_damaged)")])
+    }),
+  )
+
+  it.live("keeps the text that the output limit cut off", () => {
+    const { layer, home } = family(
+      [calling("spawn_subagent", { prompt: "Work." }), "Done."],
+      [{ text: "Half", stop: "length" }],
+    )
+    return Effect.map(Effect.provide(Agent.run("Go."), layer), () => {
+      const [run = ""] = readdirSync(join(home, "subagents"))
+      expect(readFileSync(join(home, "subagents", run, "artifacts/truncated-output.md"), "utf8")).toBe("Half\n")
+    })
+  })
+
   it.live("that was left parked can be cancelled", () =>
     Effect.gen(function* () {
       const first = family([inBackground, "Started."], [calling("launch")])
@@ -205,6 +236,8 @@ describe("a subagent", () => {
     ["partial (tool_cycle_stopped)", Array(20).fill(calling("echo", { text: "again" }))],
     ["partial (output_truncated)", [{ text: "Half", stop: "length" }]],
     ["failed (no_substantive_output)", ["", "", ""]],
+    ["failed (actor_stopped)", [Effect.die("A bug.")]],
+    ["failed (park_too_large)", [calling("launch", { what: "é".repeat(2 ** 21) })]],
     ["failed (error)", [new ModelError({ reason: "quota", message: "No credit." })]],
   ] as const)("ends as %s", ([ending, script]) => {
     const { layer, parents } = family([calling("spawn_subagent", { prompt: "Work." }), "Done."], script)

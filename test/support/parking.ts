@@ -3,7 +3,7 @@ import * as Layer from "effect/Layer"
 import { Approvals, Sessions } from "../../src/index.ts"
 
 /** Leaves every answer to `Sessions.answer`, as a daemon does. */
-export const answeredLater = Layer.succeed(Approvals, { ask: () => Effect.never })
+export const answeredLater = Layer.succeed(Approvals, { ask: () => Effect.never, isUnwatched: true })
 
 /** Needs the live clock. */
 export const firstParked = Effect.gen(function* () {

@@ -76,6 +76,7 @@ export const stopReasons: Readonly<Record<Answer["stop"], StopReason>> = {
   completed: "end_turn",
   empty: "end_turn",
   unstructured: "end_turn",
+  park_too_large: "end_turn",
   cancelled: "cancelled",
   refusal: "refusal",
   length: "max_tokens",
