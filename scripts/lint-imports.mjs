@@ -20,7 +20,7 @@ const pureLibraries = [
 ]
 
 /** A tool gets authority from its declared services, never by making a caller of its own. */
-const closedToTools = new Set(["withCaller"])
+const closedToTools = new Set(["withCaller", "callerRef"])
 
 const packageOf = (source) => /^(@[^/]+\/)?[^/]+/.exec(source)[0]
 

@@ -33,12 +33,16 @@ export interface Caller extends Principal {
   readonly inlineChars?: number | undefined
 }
 
-const ref = FiberRef.unsafeMake<Caller | undefined>(undefined, { join: (parent) => parent })
+export const callerRef = FiberRef.unsafeMake<Caller | undefined>(undefined, { join: (parent) => parent })
 
 /** Dies outside a call, so that a service used with nobody's authority does nothing. */
-export const currentCaller: Effect.Effect<Caller> = FiberRef.getWith(ref, (caller) =>
-  caller === undefined ? Effect.dieMessage("This service can only be used within a tool call") : Effect.succeed(caller),
-)
+export const callerWith = <A, E, R>(use: (caller: Caller) => Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.withFiberRuntime((fiber) => {
+    const caller = fiber.getFiberRef(callerRef)
+    return caller === undefined ? Effect.dieMessage("This service can only be used within a tool call") : use(caller)
+  })
+
+export const currentCaller: Effect.Effect<Caller> = callerWith(Effect.succeed)
 
 export const withCaller = <A, E, R>(effect: Effect.Effect<A, E, R>, caller: Caller): Effect.Effect<A, E, R> =>
-  Effect.locally(effect, ref, caller)
+  Effect.locally(effect, callerRef, caller)

@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
+import type * as Fiber from "effect/Fiber"
 import type * as Scope from "effect/Scope"
 import type { Generation } from "./config/Section.ts"
 import type { Claims } from "./Policy.ts"
@@ -9,13 +10,31 @@ import type { Principal } from "./Principal.ts"
 import type { CallOrigin, Receipt } from "./Receipt.ts"
 import type { StoreError } from "./StoreError.ts"
 import type { Want } from "./ToolSources.ts"
-import type { ToolResult, ToolSpec } from "./ToolSpec.ts"
+import type { ToolResult, ToolSpec, Traits } from "./ToolSpec.ts"
+
+/** Runs a tool's work in a fiber whose context holds these services, a scope, and nothing else. */
+export type StartWork = <R>(
+  work: Effect.Effect<ToolResult, unknown, R | Scope.Scope>,
+  services: Context.Context<R>,
+) => Fiber.RuntimeFiber<ToolResult, unknown>
 
 /** A call whose input has been decoded. */
 export interface PreparedCall extends Claims {
   readonly timeoutMs: number | undefined
-  readonly run: Effect.Effect<ToolResult, unknown, Scope.Scope>
+  readonly start: (launch: StartWork) => ReturnType<StartWork>
 }
+
+export type Work = Effect.Effect<ToolResult, unknown, Scope.Scope>
+
+/** A call that claims no path or command, and whose work needs no service. */
+export const plainCall = (traits: Traits, timeoutMs: number | undefined, work: Work): PreparedCall => ({
+  traits,
+  paths: [],
+  commands: [],
+  consent: undefined,
+  timeoutMs,
+  start: (launch) => launch(work, Context.empty()),
+})
 
 /** Decodes an input, or says what is wrong with it. */
 export type Prepare = (input: unknown) => Either.Either<PreparedCall, string>

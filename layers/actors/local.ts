@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
-import * as Runtime from "effect/Runtime"
 import { ActorError, type ActorMessage, Actors } from "../../services/Actors.ts"
+import { makeFork } from "../fork.ts"
 import { Cell, type Handle, type Host } from "./cell.ts"
 
 const inboxSize = 1024
@@ -28,7 +28,7 @@ const unloadOldest = ({ cells }: Population) => {
 }
 
 export const make = Effect.gen(function* () {
-  const fork = Runtime.runFork(yield* Effect.interruptible(Effect.runtime()))
+  const fork = yield* Effect.interruptible(makeFork)
   const clock = yield* Effect.clock
   const kinds = new Map<string, Population>()
 

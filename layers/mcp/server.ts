@@ -6,7 +6,7 @@ import * as Fiber from "effect/Fiber"
 import * as Predicate from "effect/Predicate"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { Mcp } from "../../services/Mcp.ts"
-import type { Prepare, Registration } from "../../services/ToolCalls.ts"
+import { plainCall, type Prepare, type Registration } from "../../services/ToolCalls.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { outsideSpec } from "../outside/spec.ts"
 import { savedCatalog } from "./catalog.ts"
@@ -48,14 +48,7 @@ export const makeServer = Effect.fnUntraced(function* (
       )
     const prepare: Prepare = (input) =>
       Predicate.isRecord(input)
-        ? Either.right({
-            traits,
-            paths: [],
-            commands: [],
-            consent: undefined,
-            timeoutMs,
-            run: Effect.map(call(input), resultOfCall),
-          })
+        ? Either.right(plainCall(traits, timeoutMs, Effect.map(call(input), resultOfCall)))
         : Either.left("input: Expected an object")
     const spec = outsideSpec({
       source: "mcp",

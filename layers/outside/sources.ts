@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { currentCaller } from "../../services/Caller.ts"
+import { callerWith } from "../../services/Caller.ts"
 import { type Generation, valueAt } from "../../services/config/Section.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import { type ToolSource, ToolSources, type Want } from "../../services/ToolSources.ts"
@@ -22,7 +22,7 @@ export const synced: Layer.Layer<ToolCalls, never, ToolCalls | ToolSources> = La
   ToolCalls,
   Effect.zipWith(ToolCalls, ToolSources, (inner, { sync }) => {
     const after = <A, E>(want: Want, effect: Effect.Effect<A, E>) =>
-      Effect.flatMap(currentCaller, ({ generation }) => {
+      callerWith(({ generation }) => {
         const work = sync(generation, want)
         return work === Effect.void ? effect : Effect.zipRight(work, effect)
       })

@@ -7,8 +7,8 @@ import type { Generation } from "../../services/config/Section.ts"
 import { Http } from "../../services/Http.ts"
 import { Secrets } from "../../services/Secrets.ts"
 import type { ServiceTag } from "../../services/Service.ts"
-import type { Registration } from "../../services/ToolCalls.ts"
 import { type ToolSource, wantsAll } from "../../services/ToolSources.ts"
+import { plainCall, type Registration } from "../../services/ToolCalls.ts"
 import { Home } from "../Home.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { outsideSpec } from "../outside/spec.ts"
@@ -51,9 +51,7 @@ export const pluginSource = Effect.fnUntraced(function* (checkOf: CheckOf) {
         spec,
         load: Effect.map(compiled, (check) => (input) => {
           const problem = check(input)
-          return problem
-            ? Either.left(problem)
-            : Either.right({ traits, paths: [], commands: [], consent: undefined, timeoutMs, run: run(input) })
+          return problem ? Either.left(problem) : Either.right(plainCall(traits, timeoutMs, run(input)))
         }),
       }))
     })

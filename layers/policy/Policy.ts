@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { type Caller, currentCaller } from "../../services/Caller.ts"
+import { type Caller, callerWith, currentCaller } from "../../services/Caller.ts"
 import { Grants } from "../../services/Grants.ts"
 import {
   type Claims,
@@ -164,7 +164,7 @@ const make = Effect.gen(function* () {
   return Policy.of({
     blocks: (spec, principal, generation) => whyBlocked(spec, rulesFor(principal, generation)),
     authorise: (spec, claims) =>
-      Effect.flatMap(currentCaller, (caller): Effect.Effect<Decision> => {
+      callerWith((caller): Effect.Effect<Decision> => {
         const aboutTool = judgeTool(spec, claims, rulesFor(caller, caller.generation))
         const isPlain = !aboutTool && claims.paths.length === 0 && claims.commands.length === 0
         return isPlain ? Effect.succeed(byDefault) : decide(spec, claims, aboutTool)

@@ -8,7 +8,7 @@ import { Exec } from "../../services/Exec.ts"
 import { Http, isSuccess } from "../../services/Http.ts"
 import { Shell } from "../../services/Shell.ts"
 import { SkillError, Skills } from "../../services/Skills.ts"
-import { type PreparedCall, type Registration, ToolCalls } from "../../services/ToolCalls.ts"
+import { plainCall, type Registration, ToolCalls, type Work } from "../../services/ToolCalls.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { outsideSpec } from "../outside/spec.ts"
 import type { SkillTool } from "./manifest.ts"
@@ -57,15 +57,11 @@ export const skillTools = Effect.zipWith(ToolCalls, Http, (toolCalls, http) => {
     return { success: error === undefined, output: response.text(), error }
   })
 
-  const runOf = (
-    skill: Loaded,
-    tool: SkillTool,
-    given: Record<string, unknown>,
-  ): Either.Either<PreparedCall["run"], string> => {
+  const runOf = (skill: Loaded, tool: SkillTool, given: Record<string, unknown>): Either.Either<Work, string> => {
     const input = { ...given, ...tool.locked_args }
     if (tool.kind === "call") return Either.right(delegate(tool.target, input))
     const values = Object.fromEntries(Object.entries(input).map(([key, value]) => [key, String(value)]))
-    return Either.map(tool.template({ skill_dir: skill.folder ?? "", ...values }), (text): PreparedCall["run"] =>
+    return Either.map(tool.template({ skill_dir: skill.folder ?? "", ...values }), (text): Work =>
       tool.kind === "http"
         ? get(text, tool.timeout_secs)
         : delegate("shell", { command: text, timeout_secs: tool.timeout_secs }),
@@ -98,7 +94,7 @@ export const skillTools = Effect.zipWith(ToolCalls, Http, (toolCalls, http) => {
       })
       const prepare = (input: unknown) =>
         Either.flatMap(argumentsOf(tool, input), (given) => runOf(skill, tool, given)).pipe(
-          Either.map((run) => ({ traits, paths: [], commands: [], consent: undefined, timeoutMs: oneDayMs, run })),
+          Either.map((run) => plainCall(traits, oneDayMs, run)),
         )
       return { spec: { ...spec, gates: skillGates }, load: Effect.succeed(prepare) }
     })

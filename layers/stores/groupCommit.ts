@@ -1,17 +1,17 @@
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as FiberId from "effect/FiberId"
-import * as Runtime from "effect/Runtime"
+import * as Fiber from "effect/Fiber"
 import type { StoreError } from "../../services/StoreError.ts"
-import type { Query, Store } from "./Database.ts"
+import { makeFork } from "../fork.ts"
+import type { Query, Store, Transaction } from "./Database.ts"
 
 interface Queued {
   readonly sync: boolean
   readonly session: string | undefined
-  /** Keeps its outcome, for `settle` to hand over once the commit has held or failed. */
-  readonly run: Effect.Effect<unknown, unknown>
-  readonly settle: (error?: StoreError) => void
+  readonly transaction: Transaction<unknown, unknown>
+  /** Handed over only once the commit has held. */
+  result?: unknown
+  readonly settle: (outcome: Exit.Exit<unknown, unknown>) => void
 }
 
 export interface Driver {
@@ -28,69 +28,76 @@ export interface Driver {
 
 const mostRepeats = 3
 
+/** A wait that is never cancelled, since a write always ends. It costs a fifth of a `Deferred`. */
+const makeOutcome = <A, E>() => {
+  let outcome: Exit.Exit<A, E> | undefined
+  const waiting: Array<(outcome: Exit.Exit<A, E>) => void> = []
+  return {
+    settle: (given: Exit.Exit<A, E>) => {
+      outcome = given
+      for (const resume of waiting) resume(given)
+    },
+    wait: Effect.async<A, E>((resume) => void (outcome ? resume(outcome) : waiting.push(resume))),
+  }
+}
+
 /** Puts all the writes of one turn of the event loop in one transaction, so that they share a commit and a sync. */
 export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end, wasDropped }: Driver) {
-  const fork = Runtime.runFork(yield* Effect.runtime())
+  const fork = yield* makeFork
   const undo = Effect.ignore(query("ROLLBACK"))
   let queue: Array<Queued> = []
-  /** Set while a transaction is open. */
-  let draining: Deferred.Deferred<void> | undefined
+  /** The fiber of the transaction that is open, if that has to wait. */
+  let draining: Fiber.RuntimeFiber<void> | undefined
 
   const commit = (batch: ReadonlyArray<Queued>, repeats = 0): Effect.Effect<void> => {
-    const settleAll = (error?: StoreError) => Effect.sync(() => batch.forEach((write) => write.settle(error)))
-    const undoThen = (next: Effect.Effect<void>) =>
-      repeats < mostRepeats && wasDropped?.() ? commit(batch, repeats + 1) : Effect.andThen(undo, next)
-    const abandon = (error: StoreError) => undoThen(settleAll(error))
-    const writes = Effect.matchCauseEffect(
-      Effect.forEach(batch, (write) => write.run, { discard: true }),
-      {
-        onSuccess: () => Effect.matchEffect(end, { onSuccess: () => settleAll(), onFailure: abandon }),
-        // One write is at fault, so each gets its own chance.
-        onFailure: () =>
-          undoThen(
-            batch.length > 1 ? Effect.forEach(batch, (write) => commit([write]), { discard: true }) : settleAll(),
-          ),
-      },
-    )
-    return Effect.matchEffect(
-      begin(
+    let isWriting = false
+    const attempt = Effect.gen(function* () {
+      yield* begin(
         batch.some(({ sync }) => sync),
         batch,
-      ),
-      { onSuccess: () => writes, onFailure: abandon },
-    )
+      )
+      isWriting = true
+      for (const write of batch) write.result = yield* write.transaction(query)
+      isWriting = false
+      yield* end
+      for (const write of batch) write.settle(Exit.succeed(write.result))
+    })
+    return Effect.catchAllCause(attempt, (cause) => {
+      if (repeats < mostRepeats && wasDropped?.()) return commit(batch, repeats + 1)
+      // If one write is at fault, each gets its own chance.
+      return Effect.andThen(
+        undo,
+        isWriting && batch.length > 1
+          ? Effect.forEach(batch, (write) => commit([write]), { discard: true })
+          : Effect.sync(() => batch.forEach((write) => write.settle(Exit.failCause(cause)))),
+      )
+    })
+  }
+
+  const drain = () => {
+    if (draining || queue.length === 0) return
+    const batch = queue
+    queue = []
+    const fiber = fork(commit(batch))
+    if (fiber.unsafePoll()) return
+    draining = fiber
+    fiber.addObserver(() => {
+      draining = undefined
+      if (queue.length > 0) setImmediate(drain)
+    })
   }
 
   const whenIdle = <A, E>(effect: () => Effect.Effect<A, E>): Effect.Effect<A, E> =>
-    Effect.suspend(() => (draining ? Effect.flatMap(Deferred.await(draining), () => whenIdle(effect)) : effect()))
+    Effect.suspend(() => (draining ? Effect.flatMap(Fiber.await(draining), () => whenIdle(effect)) : effect()))
+  const drained: Effect.Effect<void> = whenIdle(() => (queue.length === 0 ? Effect.void : (drain(), drained)))
+  yield* Effect.addFinalizer(() => drained)
 
-  const drain = whenIdle(() => {
-    const batch = queue
-    if (batch.length === 0) return Effect.void
-    const done = (draining = Deferred.unsafeMake<void>(FiberId.none))
-    queue = []
-    return Effect.map(commit(batch), () => {
-      draining = undefined
-      Deferred.unsafeDone(done, Exit.void)
-    })
-  })
-  yield* Effect.addFinalizer(() => drain)
-
-  const enqueue: Store["enqueue"] = <A, E>(
-    transaction: (query: Query) => Effect.Effect<A, E>,
-    sync: boolean,
-    session?: string,
-  ) => {
-    const done = Deferred.unsafeMake<A, E | StoreError>(FiberId.none)
-    let last: Exit.Exit<A, E> = Exit.interrupt(FiberId.none)
-    if (queue.length === 0) setImmediate(fork, drain)
-    queue.push({
-      sync,
-      session,
-      run: Effect.flatMap(Effect.exit(Effect.suspend(() => transaction(query))), (exit) => (last = exit)),
-      settle: (error) => Deferred.unsafeDone(done, error ? Exit.fail(error) : last),
-    })
-    return Deferred.await(done)
+  const enqueue: Store["enqueue"] = <A, E>(transaction: Transaction<A, E>, sync: boolean, session?: string) => {
+    const { settle, wait } = makeOutcome<A, E | StoreError>()
+    if (queue.length === 0) setImmediate(drain)
+    // A queue of mixed writes forgets the type of each one's result.
+    queue.push({ sync, session, transaction, settle: settle as Queued["settle"] })
+    return wait
   }
 
   /** Never sees a transaction that is still open. */

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import { SessionError } from "../../services/Journal.ts"
-import type { Prepare, Registration } from "../../services/ToolCalls.ts"
+import { plainCall, type Prepare, type Registration } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { checkOf } from "../tool/jsonSchema.ts"
 
@@ -33,7 +33,7 @@ export const structuredOutput = (schema: ToolSpec["parameters"]): Either.Either<
           given = { value }
           return { success: true, output: JSON.stringify(value), data: value }
         })
-        return Either.right({ traits, paths: [], commands: [], consent: undefined, timeoutMs: undefined, run })
+        return Either.right(plainCall(traits, undefined, run))
       }
       const spec: ToolSpec = {
         name: "structured_output",

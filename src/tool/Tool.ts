@@ -1,10 +1,9 @@
-import * as ConfigProvider from "effect/ConfigProvider"
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
-import * as Scope from "effect/Scope"
+import type * as Scope from "effect/Scope"
 import type { CommandClaim, PathClaim } from "../../services/Policy.ts"
 import type { Catalog } from "../../services/Principal.ts"
 import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
@@ -71,7 +70,6 @@ type NoneUnused<Declared, Used> = [Exclude<Declared, Used>] extends [never]
   : { readonly "needs lists a service that run never uses": Exclude<Declared, Used> }
 
 const legalName = /^[\w-]{1,64}$/
-const noConfig = ConfigProvider.fromMap(new Map())
 
 const isFunction = <Input, A>(value: ByInput<Input, A>): value is (input: Input) => A => typeof value === "function"
 const at = <Input, A>(value: ByInput<Input, A>, input: Input): A => (isFunction(value) ? value(input) : value)
@@ -137,9 +135,9 @@ export const make = <
 
   const bind = (services: Context.Context<Needs[number]["Identifier"]>): Registration => {
     // `serviceOption` escapes the types, so the tool's context holds nothing but what it declared.
-    const declared = [...services.unsafeMap].filter(([key]) => needs.some((tag) => tag.key === key))
-    const confine = (outer: Context.Context<Scope.Scope>) =>
-      Context.unsafeMake<R>(new Map(declared).set(Scope.Scope.key, Context.get(outer, Scope.Scope)))
+    const declared = Context.unsafeMake<Needs[number]["Identifier"]>(
+      new Map([...services.unsafeMap].filter(([key]) => needs.some((tag) => tag.key === key))),
+    )
     const prepare: Prepare = (raw) =>
       Either.map(decode(raw), (input) => ({
         traits: traitsAt(input),
@@ -147,11 +145,11 @@ export const make = <
         commands: commands?.(input) ?? [],
         consent: at(consent, input),
         timeoutMs: at(timeoutMs, input),
-        run: Effect.suspend(() => definition.run(input)).pipe(
-          Effect.map(toResult),
-          Effect.mapInputContext(confine),
-          Effect.withConfigProvider(noConfig),
-        ),
+        start: (launch) =>
+          launch(
+            Effect.suspend(() => Effect.map(definition.run(input), toResult)),
+            declared,
+          ),
       }))
     return { spec, load: Effect.succeed(prepare) }
   }

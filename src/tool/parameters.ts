@@ -51,10 +51,9 @@ const describe = (issue: ParseResult.ParseIssue) =>
 /** An unknown key is an error: a misspelt option that was ignored would give a wrong result. */
 export const decoderOf = <A, I>(input: Schema.Schema<A, I>): ((raw: unknown) => Either.Either<A, string>) => {
   const decode = ParseResult.decodeUnknownEither(input, { onExcessProperty: "error", errors: "all" })
-  return (raw) =>
-    decode(raw).pipe(
-      // Models often write null for a parameter that they mean to leave out.
-      Either.orElse(() => decode(withoutNulls(raw))),
-      Either.mapLeft(describe),
-    )
+  return (raw) => {
+    const asGiven = decode(raw)
+    // Models often write null for a parameter that they mean to leave out.
+    return Either.mapLeft(Either.isRight(asGiven) ? asGiven : decode(withoutNulls(raw)), describe)
+  }
 }

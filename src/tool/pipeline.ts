@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import { Approvals } from "../../services/Approvals.ts"
-import { type Caller, currentCaller } from "../../services/Caller.ts"
+import { type Caller, callerWith, currentCaller } from "../../services/Caller.ts"
 import { Installed } from "../../services/Installed.ts"
 import { Policy } from "../../services/Policy.ts"
 import type { ReceiptFacts } from "../../services/Receipt.ts"
@@ -41,13 +41,12 @@ const make = Effect.gen(function* () {
       return { ...result, receipt }
     }
 
-    return Effect.gen(function* () {
-      const admitted = yield* Effect.either(
-        Effect.flatMap(resolve(registry, request, caller), (resolved) =>
-          Effect.map(permit(resolved, callId, caller), (granted) => ({ call: resolved.call, ...granted })),
-        ),
-      )
-      authority = redactor.redact(Either.merge(admitted).authority)
+    const calling = Effect.gen(function* () {
+      const resolved = yield* resolve(registry, request, caller)
+      const admitted = Either.isLeft(resolved)
+        ? Either.left(resolved.left)
+        : yield* permit(resolved.right, callId, caller)
+      authority = redactor.redact(Either.isLeft(admitted) ? admitted.left.authority : admitted.right.authority)
       if (Either.isLeft(admitted)) {
         return finish(admitted.left.outcome, yield* present(failure(admitted.left.error), callId, caller))
       }
@@ -58,14 +57,13 @@ const make = Effect.gen(function* () {
       }
       const result = yield* runToResult(call, { ...caller, callId, cleared: clears })
       return finish(result.success ? "succeeded" : "failed", yield* present(result, callId, caller, request.whole))
-    }).pipe(
-      Effect.onInterrupt(() =>
-        Effect.sync(() => {
-          // A conversation closes those of its calls that had no effect, unless it keeps them to resume.
-          if (!started && origin === "model" && caller.park) return
-          if (!recorded) finish(started ? "unknown" : "interrupted", started ? outcomeUnknown : neverFinished)
-        }),
-      ),
+    })
+    // A conversation closes its model's calls itself, or keeps them to resume.
+    if (origin === "model" && caller.park) return calling
+    return Effect.onInterrupt(calling, () =>
+      Effect.sync(() => {
+        if (!recorded) finish(started ? "unknown" : "interrupted", started ? outcomeUnknown : neverFinished)
+      }),
     )
   }
 
@@ -75,20 +73,20 @@ const make = Effect.gen(function* () {
       Effect.sync(() =>
         [...registry.listings(principal, generation).values()].map(({ load: _, ...listing }) => listing),
       ),
-    offer: () => Effect.map(currentCaller, registry.offer),
+    offer: () => callerWith((caller) => Effect.succeed(registry.offer(caller))),
     setAvailability: (names, availability) =>
       Effect.map(currentCaller, (caller) => {
         const specs = names.flatMap((name) => registry.find(name, caller, "model")?.spec ?? [])
         setAvailability(caller, specs, availability)
       }),
     isConcurrent: (request) =>
-      Effect.flatMap(currentCaller, (caller) =>
-        Effect.match(resolve(registry, request, caller), {
-          onFailure: () => false,
-          onSuccess: ({ call }) => call.traits.concurrent,
-        }),
+      callerWith((caller) =>
+        Effect.map(
+          resolve(registry, request, caller),
+          (found) => Either.isRight(found) && found.right.call.traits.concurrent,
+        ),
       ),
-    call: (request) => Effect.flatMap(currentCaller, (caller) => callAs(request, caller)),
+    call: (request) => callerWith((caller) => callAs(request, caller)),
   })
 })
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Caller } from "../../services/Caller.ts"
-import type { CallRequest, PreparedCall, Registration } from "../../services/ToolCalls.ts"
+import type { CallRequest, Prepare, PreparedCall, Registration } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { availabilityOf, renewLease } from "./availability.ts"
 import { describeCause } from "./describeCause.ts"
@@ -48,20 +48,32 @@ const find = (registry: Registry, request: CallRequest, caller: Caller): Either.
   return Either.right(listing)
 }
 
-const inputOf = ({ input }: CallRequest): Either.Either<unknown, Stopped> =>
-  "value" in input
-    ? Either.right(input.value)
-    : Either.try({
-        try: (): unknown => JSON.parse(input.json.trim() || "{}"),
-        catch: (error) => invalid(`The arguments are not valid JSON (${String(error)}). Send the call again.`),
-      })
+const decode = (spec: ToolSpec, prepare: Prepare, { input: given }: CallRequest): Either.Either<Resolved, Stopped> => {
+  let input: unknown
+  try {
+    input = "value" in given ? given.value : JSON.parse(given.json.trim() || "{}")
+  } catch (error) {
+    return Either.left(invalid(`The arguments are not valid JSON (${String(error)}). Send the call again.`))
+  }
+  const call = prepare(input)
+  return Either.isRight(call)
+    ? Either.right({ spec, input, call: call.right })
+    : Either.left(invalid(`Invalid input for ${spec.name}: ${call.left}`))
+}
+
+const broken = (defect: unknown) => Effect.succeed(Either.left(invalid(describeCause(defect))))
 
 /** The first two steps of the pipeline: find the tool for this caller, and decode its input. */
-export const resolve = (registry: Registry, request: CallRequest, caller: Caller): Effect.Effect<Resolved, Stopped> =>
-  Effect.gen(function* () {
-    const { spec, load } = yield* find(registry, request, caller)
-    const input = yield* inputOf(request)
-    const prepare = yield* load
-    const call = yield* Either.mapLeft(prepare(input), (issues) => invalid(`Invalid input for ${spec.name}: ${issues}`))
-    return { spec, input, call }
-  }).pipe(Effect.catchAllDefect((defect) => Effect.fail(invalid(describeCause(defect)))))
+export const resolve = (
+  registry: Registry,
+  request: CallRequest,
+  caller: Caller,
+): Effect.Effect<Either.Either<Resolved, Stopped>> => {
+  const found = find(registry, request, caller)
+  if (Either.isLeft(found)) return Effect.succeed(Either.left(found.left))
+  const { spec, load } = found.right
+  return Effect.catchAllDefect(
+    Effect.map(load, (prepare) => decode(spec, prepare, request)),
+    broken,
+  )
+}

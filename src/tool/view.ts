@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
-import type { Needing, Prepare } from "../../services/ToolCalls.ts"
+import type { Needing, Prepare, PreparedCall } from "../../services/ToolCalls.ts"
 import type { ToolResult, ToolSpec } from "../../services/ToolSpec.ts"
 import { decoderOf, parametersOf } from "./parameters.ts"
 
@@ -33,9 +33,14 @@ export const view = <Encoded, R, Input, ViewEncoded>(
     (prepare: Prepare): Prepare =>
     (raw) =>
       Either.flatMap(decode(raw), (input) =>
-        Either.map(prepare(to(input)), (call) =>
-          show ? { ...call, run: Effect.map(call.run, (result) => ({ ...result, ...show(result, input) })) } : call,
-        ),
+        Either.map(prepare(to(input)), (call): PreparedCall => {
+          if (!show) return call
+          const shown = (result: ToolResult) => ({ ...result, ...show(result, input) })
+          return {
+            ...call,
+            start: (launch) => call.start((work, services) => launch(Effect.map(work, shown), services)),
+          }
+        }),
       )
   return { spec, bind: (services) => ({ spec, load: Effect.map(base.bind(services).load, around) }) }
 }
