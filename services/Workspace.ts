@@ -19,6 +19,8 @@ export interface FileInfo {
   readonly path: string
   readonly kind: FileKind
   readonly size: number
+  /** Differs once the file has changed. Absent where that cannot be promised, as just after a change. */
+  readonly version?: string | undefined
 }
 
 export interface FolderEntry {

@@ -8,7 +8,7 @@ import { basename, dirname, join } from "node:path"
 import { type PathClaim, Policy } from "../../services/Policy.ts"
 import { FileError, type FolderEntry, maxFileBytes, Workspace } from "../../services/Workspace.ts"
 import { Undo } from "../undo/Undo.ts"
-import { attempt, chunksOf, existing, fileStatsOf, kindOf, type Place, readWhole, statsOf } from "./disk.ts"
+import { attempt, chunksOf, existing, fileStatsOf, kindOf, type Place, readWhole, statsOf, versionOf } from "./disk.ts"
 import { explain, wrongKind } from "./failures.ts"
 import { listingOf } from "./listing.ts"
 import { onePerFile } from "./queue.ts"
@@ -58,7 +58,7 @@ const make = Effect.gen(function* () {
   const stat = Effect.fnUntraced(function* (path: string) {
     const place = yield* locate(path, "read")
     const stats = yield* existing(place, yield* statsOf(place))
-    return { path: place.real, kind: kindOf(stats), size: stats.size }
+    return { path: place.real, kind: kindOf(stats), size: stats.size, version: versionOf(stats) }
   })
 
   /** The link itself, where the policy would give its target. */

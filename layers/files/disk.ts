@@ -14,9 +14,15 @@ export interface Place {
 export const guardedOpen = constants.O_NOFOLLOW | constants.O_NONBLOCK
 
 const chunkBytes = 1024 * 1024
-/** Up to here, reading takes less time than handing the read to another thread. */
-const smallBytes = 64 * 1024
+/** Up to here, reading or writing takes less time than handing it to another thread. */
+export const smallBytes = 64 * 1024
 const readLater = promisify(read)
+
+/** The coarsest step of a file system's clock. Two changes within one step can leave the same times. */
+const clockStepMs = 2000
+
+export const versionOf = ({ dev, ino, size, mtimeMs, ctimeMs }: Stats): string | undefined =>
+  Date.now() - Math.max(mtimeMs, ctimeMs) > clockStepMs ? `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}` : undefined
 
 export const attempt = <A>({ path }: Place, action: () => Promise<A>): Effect.Effect<A, FileError> =>
   Effect.tryPromise({ try: action, catch: (error) => explain(path, error) })
@@ -42,8 +48,10 @@ export async function* chunksOf({ real, path }: Place): AsyncGenerator<Uint8Arra
     const stats = fstatSync(fd)
     if (!stats.isFile()) throw wrongKind(path, kindOf(stats), "file")
     // The size is only a hint: a file may grow, and those of /proc claim to be empty.
-    const length = Math.min(stats.size || smallBytes, chunkBytes)
+    const most = Math.min(stats.size || smallBytes, chunkBytes)
     for (let total = 0; ;) {
+      // The first chunk is small, since a reader often wants only the start.
+      const length = total === 0 ? Math.min(most, smallBytes) : most
       const buffer = Buffer.allocUnsafe(length)
       const isQuick = length <= smallBytes && total <= smallBytes
       const count = isQuick ? readSync(fd, buffer) : (await readLater(fd, buffer, 0, length, null)).bytesRead

@@ -13,13 +13,16 @@ import type { Redact } from "./text.ts"
 /** 5 MB once encoded, which is the least that a provider of images takes. */
 const maxImageBytes = 3_750_000
 const maxBase64Bytes = 10 * 1024 * 1024
+/** Up to here a file is read whole, which costs little and tells how many lines it has. */
+const countedBytes = 256 * 1024
 
 export const makeReading = (
   workspace: Workspace["Type"],
   redact: Redact,
 ): Pick<Files["Type"], "read" | "readBase64"> => {
   const read = Effect.fnUntraced(function* (request: ReadRequest) {
-    const { path: real, size } = yield* workspace.stat(request.path)
+    const { path: real, size, version } = yield* workspace.stat(request.path)
+    const { notes } = yield* currentCaller
     const file = { path: (yield* namer(workspace))(real), size }
     const scan: { format?: Format; pager?: ReturnType<typeof makePager>; stopped?: boolean } = {}
     const feed = (chunk: Uint8Array) => {
@@ -28,7 +31,9 @@ export const makeReading = (
       return !scan.stopped
     }
 
-    const whole = size <= maxFileBytes ? yield* workspace.read(request.path) : undefined
+    // Without a version, only all the bytes can show a later write whether the file has changed.
+    const needsBytes = notes !== undefined && version === undefined && size <= maxFileBytes
+    const whole = size <= countedBytes || needsBytes ? yield* workspace.read(request.path) : undefined
     if (whole) feed(whole)
     // `runForEachWhile` would hold every chunk until the end.
     else yield* Stream.runDrain(Stream.takeWhile(yield* workspace.stream(request.path), feed))
@@ -38,12 +43,13 @@ export const makeReading = (
     if (format.kind === "text" && page.lines.length === 0 && page.firstLine > 1) {
       return yield* invalid(`Line ${page.firstLine} is past the end of ${file.path}, which has ${page.totalLines}.`)
     }
-    if (whole) noteSeen((yield* currentCaller).notes, real, whole)
+    const seen = whole ?? version
+    if (seen !== undefined) noteSeen(notes, real, seen)
     if (format.kind === "text") return { ...file, ...page } satisfies Reading
     const { mediaType } = format
-    if (format.kind === "binary" || !whole || size > maxImageBytes)
-      return { ...file, kind: "binary", mediaType } as const
-    return { ...file, kind: "image", image: { mediaType, data: bufferOf(whole).toString("base64") } } as const
+    if (format.kind === "binary" || size > maxImageBytes) return { ...file, kind: "binary", mediaType } as const
+    const data = bufferOf(whole ?? (yield* workspace.read(request.path))).toString("base64")
+    return { ...file, kind: "image", image: { mediaType, data } } as const
   })
 
   const readBase64 = Effect.fnUntraced(function* (path: string) {

@@ -63,8 +63,10 @@ export const ripgrep = (policy: Policy["Type"]): SearchEngine => {
     const closed = (yield* policy.protectedPaths()).closed
       .filter((path) => path.startsWith(start))
       .map((path) => path.slice(start.length))
+    const reachesProc = start === "/" || start.startsWith("/proc/")
     const isClosed = ({ path }: A) =>
-      isProcessMemory(start + path) || closed.some((each) => path === each || path.startsWith(withSeparator(each)))
+      (reachesProc && isProcessMemory(start + path)) ||
+      closed.some((each) => path === each || path.startsWith(withSeparator(each)))
     const args = [
       "--no-config",
       "--hidden",

@@ -1,11 +1,16 @@
 import * as Effect from "effect/Effect"
 import { randomBytes } from "node:crypto"
-import { accessSync, constants, lstatSync, mkdirSync, renameSync, rmSync, type Stats } from "node:fs"
+import { accessSync, closeSync, constants, fchmodSync, fchownSync, fsync, lstatSync, mkdirSync } from "node:fs"
+import { openSync, renameSync, rmSync, type Stats, writeFile, writeFileSync } from "node:fs"
 import { type FileHandle, open } from "node:fs/promises"
 import { dirname, join } from "node:path"
+import { promisify } from "node:util"
 import { FileError } from "../../services/Workspace.ts"
-import { attempt, guardedOpen, type Place } from "./disk.ts"
+import { attempt, guardedOpen, type Place, smallBytes } from "./disk.ts"
 import { changed, codeOf, explain } from "./failures.ts"
+
+const syncLater = promisify(fsync)
+const writeLater = promisify(writeFile)
 
 const using = async <A>(opening: Promise<FileHandle>, use: (file: FileHandle) => Promise<A>) => {
   const file = await opening
@@ -24,17 +29,26 @@ const assertUnchanged = ({ real, path }: Place, old: Stats | undefined) => {
   if (now?.ino !== old?.ino || now?.size !== old?.size || now?.mtimeMs !== old?.mtimeMs) throw changed(path)
 }
 
-/** Some systems cannot sync a folder, and by now the change is made. */
-const syncFolder = (folder: string) => using(open(folder, "r"), (file) => file.sync()).catch(() => {})
+/** Only what waits for the disk is worth handing to another thread. */
+const withDescriptor = async (fd: number, use: (fd: number) => Promise<void>) => {
+  try {
+    await use(fd)
+  } finally {
+    closeSync(fd)
+  }
+}
+
+const syncFolder = async (folder: string) => withDescriptor(openSync(folder, "r"), syncLater)
 
 const swapIn = async (place: Place, bytes: Uint8Array, old: Stats | undefined, mode: number | undefined) => {
   const spare = spareName(place.real)
   try {
-    await using(open(spare, "wx", mode === undefined ? 0o666 : 0o600), async (file) => {
-      if (old) await file.chown(old.uid, old.gid)
-      await file.writeFile(bytes)
-      if (mode !== undefined) await file.chmod(mode & 0o7777)
-      await file.sync()
+    await withDescriptor(openSync(spare, "wx", mode === undefined ? 0o666 : 0o600), async (fd) => {
+      if (old) fchownSync(fd, old.uid, old.gid)
+      if (bytes.length <= smallBytes) writeFileSync(fd, bytes)
+      else await writeLater(fd, bytes)
+      if (mode !== undefined) fchmodSync(fd, mode & 0o7777)
+      await syncLater(fd)
     })
     assertUnchanged(place, old)
     renameSync(spare, place.real)
@@ -42,7 +56,8 @@ const swapIn = async (place: Place, bytes: Uint8Array, old: Stats | undefined, m
     rmSync(spare, { force: true })
     throw error
   }
-  await syncFolder(dirname(place.real))
+  // Some systems cannot sync a folder, and by now the change is made.
+  await syncFolder(dirname(place.real)).catch(() => {})
 }
 
 const fill = async (file: FileHandle, bytes: Uint8Array) => {

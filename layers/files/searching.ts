@@ -35,7 +35,7 @@ export interface SearchEngine {
 
 type Searching = Pick<Files["Type"], "findFiles" | "findLines" | "countLines">
 
-/** Files are gathered up to here before they are sorted and cut, so that the same search gives the same first ones. */
+/** Up to this many files are looked at, so that the same search gives the same first ones. */
 const maxGathered = 500_000
 const maxLines = 20_000
 
@@ -69,11 +69,18 @@ export const makeSearching = (workspace: Workspace["Type"], engine: SearchEngine
     const [folder, file] = kind === "folder" ? [resolve(real, below), undefined] : [dirname(real), basename(real)]
     const held: Array<A> = []
     let stopped = false
+    let count = 0
+    /** Once there are too many, a path that sorts after this cannot be among the first. */
+    let lastPath: string | undefined
     const emit = (raw: Raw) => {
-      if (!glob.matches(below + raw.path)) return true
-      const item = keep(raw, held.length)
-      if (item) held.push(item)
-      else stopped = true
+      const isLate = lastPath !== undefined && raw.path > lastPath
+      if (!isLate && !glob.matches(below + raw.path)) return true
+      const item = keep(raw, count++)
+      if (!item) stopped = true
+      else if (!isLate && held.push(item) > limit * 2) {
+        held.sort(byPath).length = limit
+        lastPath = held.at(-1)?.path
+      }
       return !stopped
     }
     const skipped = yield* search({ folder, file, nameGlob: glob.name, includeIgnored, emit })
@@ -82,7 +89,7 @@ export const makeSearching = (workspace: Workspace["Type"], engine: SearchEngine
       .sort(byPath)
       .slice(0, limit)
       .map((item) => ({ ...item, path: name(withSeparator(folder) + item.path) }))
-    return { items, truncated: stopped || held.length > limit, skipped } satisfies Found<A>
+    return { items, truncated: stopped || count > limit, skipped } satisfies Found<A>
   })
 
   const whole = <A>(item: A, held: number) => (held < maxGathered ? item : undefined)

@@ -87,7 +87,8 @@ export const makeWriting = (workspace: Workspace["Type"], redact: Redact): Pick<
     const { bytes, created } = yield* workspace.update(
       path,
       Effect.fnUntraced(function* (current) {
-        const knowledge = notes && current?.length ? knowledgeOf(notes, real, current) : "current"
+        const knowledge =
+          notes && current?.length ? yield* knowledgeOf(notes, real, current, workspace.stat(path)) : "current"
         if (knowledge === "unread") return yield* invalid(`${path} exists and has not been read. Read it first.`)
         if (knowledge === "stale") return yield* changed(path)
         const next = typeof content === "string" ? yield* inPlaceOf(path, current, content) : content
@@ -105,9 +106,15 @@ export const makeWriting = (workspace: Workspace["Type"], redact: Redact): Pick<
   edit: Effect.fnUntraced(function* (path, edits) {
     const { notes } = yield* currentCaller
     const real = yield* workspace.resolve(path, "write")
-    const done = yield* workspace.update(path, (current) => edited(path, current, edits, redact))
+    const done = yield* workspace.update(
+      path,
+      Effect.fnUntraced(function* (current) {
+        const next = yield* edited(path, current, edits, redact)
+        return { ...next, knowledge: notes && (yield* knowledgeOf(notes, real, next.current, workspace.stat(path))) }
+      }),
+    )
     // An edit shows little of a file, so it keeps knowledge current but never stands in for a read.
-    if (notes && knowledgeOf(notes, real, done.current) === "current") noteSeen(notes, real, done.bytes)
+    if (done.knowledge === "current") noteSeen(notes, real, done.bytes)
     const name = (yield* namer(workspace))(real)
     return { path: name, replacements: done.replacements, ...diffOf(name, done.before, done.after, redact) }
   }),

@@ -16,7 +16,10 @@ export interface Entry extends Registration {
 /** The stand-in keeps the built-in's name and place in the prompt, and is bound by the rules of both. */
 const standIn = ({ spec: own }: Registration, { spec, load }: Registration): Entry => {
   const { name, loaded, family, gates } = own
-  return { load, spec: { ...spec, name, loaded, family, gates, aliases: [...(own.aliases ?? []), spec.name], replaces: true } }
+  return {
+    load,
+    spec: { ...spec, name, loaded, family, gates, aliases: [...(own.aliases ?? []), spec.name], replaces: true },
+  }
 }
 
 const withReplacements = (tools: ReadonlyArray<Registration>, generation: Generation): ReadonlyArray<Entry> => {

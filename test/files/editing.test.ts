@@ -1,6 +1,16 @@
 import { execFileSync } from "node:child_process"
-import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
 import { join } from "node:path"
+import { setTimeout } from "node:timers/promises"
 import { expect, it } from "vitest"
 import { cli } from "../support/cli.ts"
 import { folder } from "../support/folders.ts"
@@ -126,6 +136,40 @@ it("reads a range of a file too large to hold", async () => {
   const { read, edit } = project({ f: `${`${"x".repeat(99)}\n`.repeat(400_000)}last\n` })
   expect(await read("f", { offset: 400_001 })).toBe("400001\tlast")
   expect((await edit("f", "last", "end")).error).toContain("over the limit")
+})
+
+it.each([
+  ["small", 10, 0],
+  ["large and new", 100_000, 0],
+  ["large and settled", 100_000, 2100],
+])("replaces a %s file only as it was last read", async (_, lines, ageMs) => {
+  const content = `first\n${"line\n".repeat(lines)}`
+  const { run, workspace } = cli({ files: { unread: content, kept: content, edited: content, touched: content } })
+  const [touched, names] = [join(workspace, "touched"), ["kept", "edited", "touched"]]
+  const model = await modelServer([
+    async () => {
+      await setTimeout(ageMs)
+      return { calls: names.map((path) => ({ name: "file_read", input: { path, limit: 1 } })) }
+    },
+    () => {
+      writeFileSync(touched, content.replace(/line\n$/, "LINE\n"))
+      const edit = (path: string) => ({ name: "file_edit", input: { path, old_string: "first", new_string: "1st" } })
+      return { calls: [edit("edited"), edit("touched")] }
+    },
+    { calls: ["unread", ...names].map((path) => ({ name: "file_write", input: { path, content: "new" } })) },
+    "Done.",
+  ])
+  await run("run", "Go", ...model.flags())
+  const isReplaced = (name: string) => readFileSync(join(workspace, name), "utf8") === "new"
+  expect(["unread", ...names].filter(isReplaced)).toEqual(["kept", "edited"])
+})
+
+it("reads a large file only as far as the range, and still shows a large image", async () => {
+  const png = Buffer.concat([Buffer.from("89504e470d0a1a0a", "hex"), Buffer.alloc(500_000, 7)])
+  const { call, read } = project({ f: "line\n".repeat(100_000), png })
+  expect(await read("f", { limit: 1 })).toBe("1\tline\n[Lines 1-1 of a file of 500000 bytes. Continue with offset 2.]")
+  expect(await read("f", { offset: 100_000 })).toBe("100000\tline")
+  expect((await call("file_read", { path: "png" })).content?.[0]?.data).toBe(png.toString("base64"))
 })
 
 it("shows an image, and describes other binaries", async () => {

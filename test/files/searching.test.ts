@@ -71,3 +71,17 @@ it.each([
   const { output } = await call("content_search", { pattern: "a", include, output_mode: "count" })
   expect(output.split(". Not searched")[0]).toBe(expected)
 })
+
+it("gives the same first files when most matches are dropped on the way", async () => {
+  const names = Array.from({ length: 350 }, (_, index) => `d${index % 7}/f${index}`)
+  const { call } = project(Object.fromEntries(names.map((name) => [name, "word"])))
+  const { output } = await call("content_search", { pattern: "word", output_mode: "count", max_results: 5 })
+  const rows = output.split("\n")
+  expect(rows.slice(0, 5)).toEqual(
+    names
+      .toSorted()
+      .slice(0, 5)
+      .map((name) => `${name}:1`),
+  )
+  expect(rows).toHaveLength(6)
+})

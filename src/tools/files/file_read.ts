@@ -7,10 +7,10 @@ import { room } from "./wording.ts"
 
 const maxColumn = 32_000_000
 
-const numbered = ({ firstLine, lines, totalLines, next, lossy }: TextPage) => {
+const numbered = ({ firstLine, lines, totalLines, next, lossy, size }: TextPage & { readonly size: number }) => {
   if (lines.length === 0) return "[The file is empty.]"
   const rows = lines.map((line, index) => `${firstLine + index}\t${line}`)
-  const range = `Lines ${firstLine}-${firstLine + lines.length - 1}${totalLines ? ` of ${totalLines}` : ""}`
+  const range = `Lines ${firstLine}-${firstLine + lines.length - 1}${totalLines ? ` of ${totalLines}` : ` of a file of ${size} bytes`}`
   if (next?.column)
     rows.push(`[Line ${next.offset} is cut. Continue with offset ${next.offset}, column ${next.column}.]`)
   else if (next) rows.push(`[${range}. Continue with offset ${next.offset}.]`)
