@@ -23,10 +23,11 @@ it("derives the tier that the table has for every tool", async () => {
   )
 })
 
-it("enables the table's nine tier 3 defaults, and of the tools outside it only netclaw's file_list", async () => {
+it("enables exactly the table's nine tier 3 defaults", async () => {
   const enabled = (await list("", "--all")).filter(({ tier, status }) => tier === 3 && status !== "disabled")
-  expect(namesOf(enabled)).toEqual(namesOf([...table.filter(({ isDefault }) => isDefault), { name: "file_list" }]))
-  expect(enabled.map(({ status }) => status)).toEqual(Array(10).fill("enabled"))
+  expect(namesOf(enabled)).toEqual(namesOf(table.filter(({ isDefault }) => isDefault)))
+  expect(enabled.map(({ status }) => status)).toEqual(Array(9).fill("enabled"))
+  expect(namesOf((await list("")).filter(({ tier }) => tier === 3))).toEqual(namesOf(enabled))
 })
 
 it("leaves the core eleven, and the pager, with tools.optional = []", async () => {
