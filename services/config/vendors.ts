@@ -46,7 +46,7 @@ export const linkedinConfig = section("linkedin", () =>
 export const composioConfig = section("composio", () =>
   Schema.Struct({
     enabled: offering("`composio`"),
-    base_url: endpoint("https://backend.composio.dev/api/v3"),
+    base_url: endpoint("https://backend.composio.dev/api/v3.1"),
     api_key: credential("COMPOSIO_API_KEY", "The project's key."),
     entity_id: setting(Schema.String, "default", "The one Composio user whose accounts are used."),
     allowed_actions: allowedActions(),

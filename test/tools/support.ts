@@ -44,6 +44,9 @@ export class Reply {
 
 export type Routes = Record<string, object | string | ((request: Received) => unknown)>
 
+/** Throws for a request that the vendor would refuse. */
+export type Rules = (request: Received) => void
+
 const respond = (response: ServerResponse, answer: unknown) => {
   const { status, body, headers } = (answer instanceof Reply ? answer : new Reply(200, answer)).parts
   const isRaw = typeof body === "string" || body instanceof Uint8Array
@@ -52,12 +55,13 @@ const respond = (response: ServerResponse, answer: unknown) => {
 }
 
 /** A vendor's API by `METHOD /path`. Any other route is a 404. Outside `/login/`, lacking one of `headers` is a 401. */
-export const vendor = (routes: Routes, headers: Record<string, string> = {}) =>
+export const vendor = (routes: Routes, headers: Record<string, string> = {}, rules?: Rules) =>
   serve(async (request, response) => {
     const route = routes[`${request.method} ${request.url.pathname}`] ?? new Reply(404, { message: "No such thing" })
     const isSignedIn = Object.entries(headers).every(([name, value]) => request.headers[name] === value)
     const isSigningIn = request.url.pathname.startsWith("/login/")
     if (!isSignedIn && !isSigningIn) return respond(response, new Reply(401, { message: "Bad credentials" }))
+    if (!isSigningIn) rules?.(request)
     respond(response, typeof route === "function" ? await route(request) : route)
   })
 

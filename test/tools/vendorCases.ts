@@ -1,9 +1,16 @@
 import { expect, it } from "vitest"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { valueIn } from "../../services/config/Section.ts"
-import { bench, Reply, type Routes, type Setup, vendor } from "./support.ts"
+import { bench, Reply, type Routes, type Rules, type Setup, vendor } from "./support.ts"
 
 type Case = readonly [input: { action: string; [key: string]: unknown }, routes: Routes, says: string, asks?: "asks"]
+
+interface StandIn {
+  readonly headers: Record<string, string>
+  readonly rules: Rules
+  readonly setUp: (url: string) => Setup
+  readonly always?: Routes
+}
 
 export const actionsOf = ({ parameters }: ToolSpec, selector = "action") =>
   new Set(valueIn(parameters, ["properties", selector, "enum"]) as Array<string>)
@@ -11,7 +18,7 @@ export const actionsOf = ({ parameters }: ToolSpec, selector = "action") =>
 /** Each case against a server that takes only its routes, then against one that refuses them, then without consent. */
 export const testActions = (
   tool: Parameters<ReturnType<typeof bench>["call"]>[0],
-  { headers, setUp, always }: { headers: Record<string, string>; setUp: (url: string) => Setup; always?: Routes },
+  { headers, rules, setUp, always }: StandIn,
   cases: ReadonlyArray<Case>,
 ) => {
   it("has a case for every action", () =>
@@ -19,7 +26,7 @@ export const testActions = (
 
   it.each(cases.map((each) => [each[0].action, ...each] as const))("%s", async (_, input, routes, says, asks?) => {
     const through = async (given: Routes, agrees: boolean) => {
-      const { url, requests } = await vendor({ ...always, ...given }, headers)
+      const { url, requests } = await vendor({ ...always, ...given }, headers, rules)
       return { requests, ...(await bench({ ...setUp(url), agrees }).call(tool, input)) }
     }
     const done = await through(routes, asks !== undefined)

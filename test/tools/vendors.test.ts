@@ -8,6 +8,7 @@ import notion from "../../src/tools/vendors/notion.ts"
 import type { Received } from "../support/server.ts"
 import { asking, bench, Reply, taking, vendor } from "./support.ts"
 import { testActions } from "./vendorCases.ts"
+import * as rules from "./vendorRules.ts"
 
 const having = (fields: object, answer: unknown) => taking(expect.objectContaining(fields), answer)
 const authorization = "Bearer the-token"
@@ -31,6 +32,7 @@ describe("notion", () => {
   testActions(
     notion,
     {
+      rules: rules.notion,
       headers: { authorization, "notion-version": "2025-09-03" },
       setUp: (base_url) => ({ config: { notion: { base_url } }, secrets: { NOTION_API_KEY: "the-token" } }),
     },
@@ -82,6 +84,7 @@ describe("jira", () => {
   testActions(
     jira,
     {
+      rules: rules.jiraCloud,
       headers: { authorization: `Basic ${btoa("me@a.test:the-token")}` },
       setUp: (base_url) => ({ config: { jira: { base_url, email: "me@a.test" } }, secrets }),
     },
@@ -155,6 +158,7 @@ describe("linkedin", () => {
   testActions(
     linkedin,
     {
+      rules: rules.linkedin,
       headers: { authorization },
       always: { "GET /v2/userinfo": { sub: "me" } },
       setUp: (url) => ({
@@ -213,7 +217,7 @@ describe("composio", () => {
     secrets: { COMPOSIO_API_KEY: "the-token" },
   })
   const link = taking({ auth_config_id: "a", user_id: "default" }, { redirect_url: "https://sign.test" })
-  testActions(composio, { headers: { "x-api-key": "the-token" }, setUp }, [
+  testActions(composio, { rules: rules.composio, headers: { "x-api-key": "the-token" }, setUp }, [
     [
       { action: "list", app: "gmail" },
       { "GET /tools": asking({ toolkit_slug: "gmail" }, { items: [{ slug: "SEND" }] }) },
@@ -258,6 +262,7 @@ describe("microsoft365", () => {
   testActions(
     microsoft,
     {
+      rules: rules.graph,
       headers: { authorization },
       always: { "POST /login/organizations/oauth2/v2.0/token": { access_token: "the-token" } },
       setUp: (url) => ({

@@ -10,6 +10,7 @@ import { Http, type HttpRequest, type HttpResponse, isSuccess } from "../../../s
 export class ApiError extends Data.TaggedError("ApiError")<{ readonly message: string; readonly status?: number }> {}
 
 type Headers = Readonly<Record<string, string>>
+type Advice = Readonly<Record<number, string>>
 
 export interface Vendor {
   readonly name: string
@@ -20,9 +21,16 @@ export interface Vendor {
   readonly headers?: Headers
   /** A bearer token. Given the one that was just refused, it gives another if it can. */
   readonly token?: (refused?: string) => Effect.Effect<string, { readonly message: string }>
+  /** The status that a response stands for, where the vendor sends another. */
+  readonly statusOf?: (response: HttpResponse) => number | undefined
+  /** What a status means at this vendor. A request that meets one of these is not sent again. */
+  readonly advice?: Advice
 }
 
-export type Options = Omit<HttpRequest, "url" | "configured" | "service">
+export interface Options extends Omit<HttpRequest, "url" | "configured" | "service"> {
+  /** It changes nothing although it is a POST, as a search is. */
+  readonly onlyReads?: boolean
+}
 export type Api = Effect.Effect.Success<ReturnType<typeof connect>>
 
 const maxRetries = 2
@@ -30,7 +38,7 @@ const maxWaitMs = 20_000
 const maxReasonChars = 600
 const reasonKeys = ["error", "error_description", "message", "errorMessages", "errors", "detail"]
 
-const advice: Readonly<Record<number, string>> = {
+const advice: Advice = {
   401: "The operator must check or renew the credentials.",
   403: "The credentials lack this permission.",
   404: "Check the id, and that this account may see it.",
@@ -49,12 +57,17 @@ const reasonsIn = (body: unknown): ReadonlyArray<string> => {
   return Object.entries(body).flatMap(([key, value]) => reasonsIn(value).map((reason) => `${key}: ${reason}`))
 }
 
-const refusal = (name: string, response: HttpResponse) => {
-  const { status, headers, mediaType } = response
-  const text = mediaType.includes("html") ? "" : response.text()
+const refusal = (vendor: Vendor, response: HttpResponse, status: number) => {
+  const { headers, mediaType } = response
+  const text = mediaType.includes("html") || isSuccess(response) ? "" : response.text()
   const reason = reasonsIn(Option.getOrElse(parseJson(text), () => text)).join("; ")
   const wait = headers["retry-after"] && `Retry-After: ${headers["retry-after"]}.`
-  const parts = [`${name} answered HTTP ${status}.`, reason.slice(0, maxReasonChars).trim(), advice[status], wait]
+  const parts = [
+    isSuccess(response) ? `${vendor.name} did not accept the request.` : `${vendor.name} answered HTTP ${response.status}.`,
+    reason.slice(0, maxReasonChars).trim(),
+    vendor.advice?.[status] ?? advice[status],
+    wait,
+  ]
   return new ApiError({ status, message: parts.filter(Boolean).join(" ") })
 }
 
@@ -64,9 +77,9 @@ const waitMs = ({ headers }: HttpResponse, attempt: number, now: number) => {
   return Number.isNaN(stated) ? 1000 * 2 ** attempt : stated
 }
 
-/** A write that met a server fault may have been done, so only a rate limit lets it go again. */
-const mayRetry = ({ status }: HttpResponse, { method, body }: Options) =>
-  status === 429 || (status >= 502 && status <= 504 && (method ?? "GET") === "GET" && body === undefined)
+/** A write that met a server fault may have been done, so only a rate limit or an overload (529) lets it go again. */
+const mayRetry = (status: number, { method = "GET", body, onlyReads = method === "GET" && !body }: Options) =>
+  status === 429 || status === 529 || (onlyReads && [500, 502, 503, 504].includes(status))
 
 /** A path whose values each stay within one segment. */
 export const at = (parts: TemplateStringsArray, ...values: ReadonlyArray<string>): string =>
@@ -93,16 +106,17 @@ export const connect = Effect.fnUntraced(function* (vendor: Vendor) {
         configured: base,
         service: `tool.${vendor.tool}`,
       })
-      if (isSuccess(response)) return response
-      if (response.status === 401 && vendor.token && !isRenewed) {
+      const status = vendor.statusOf?.(response) ?? response.status
+      if (isSuccess({ ...response, status })) return response
+      if (status === 401 && vendor.token && !isRenewed) {
         const refused: string | undefined = token
         token = yield* vendor.token(refused)
         isRenewed = true
         if (token !== refused) continue
       }
       const wait = waitMs(response, attempt, yield* Clock.currentTimeMillis)
-      if (!mayRetry(response, options) || attempt >= maxRetries || wait > maxWaitMs) {
-        return yield* refusal(vendor.name, response)
+      if (!mayRetry(status, options) || vendor.advice?.[status] || attempt >= maxRetries || wait > maxWaitMs) {
+        return yield* refusal(vendor, response, status)
       }
       yield* Effect.sleep(wait)
     }

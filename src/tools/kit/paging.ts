@@ -5,6 +5,8 @@ import { Whole } from "../../tool/input.ts"
 interface Page<Item> {
   readonly items: ReadonlyArray<Item>
   readonly next: string | false | undefined
+  /** The vendor left items out, and offers no way to them. */
+  readonly isCut?: boolean
 }
 
 const maxPages = 100
@@ -21,7 +23,7 @@ export const collect = Effect.fnUntraced(function* <Item, E>(
     const page: Page<Item> = yield* fetch(cursor, Math.min(limit, 100))
     items.push(...page.items)
     if (!page.next || page.next === cursor || items.length >= limit || pages === maxPages) {
-      return { items: items.slice(0, limit), more: Boolean(page.next) || items.length > limit }
+      return { items: items.slice(0, limit), more: Boolean(page.next || page.isCut) || items.length > limit }
     }
     cursor = page.next
   }

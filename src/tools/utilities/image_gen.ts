@@ -7,11 +7,11 @@ import { Secrets } from "../../../services/Secrets.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { connect } from "../kit/api.ts"
+import { connect, maybe } from "../kit/api.ts"
 import { FileName, saveImage } from "../kit/saving.ts"
 import { reveal, settingsOf } from "../kit/settings.ts"
 
-const Generated = Schema.Struct({ images: Schema.NonEmptyArray(Schema.Struct({ url: Schema.String })) })
+const Generated = Schema.Struct({ images: Schema.NonEmptyArray(Schema.Struct({ url: Schema.String })), has_nsfw_concepts: maybe(Schema.Array(Schema.Boolean)) })
 const sizes = ["square_hd", "landscape_4_3", "portrait_4_3", "landscape_16_9", "portrait_16_9"] as const
 
 export default Tool.make({
@@ -34,7 +34,10 @@ export default Tool.make({
       const headers = { authorization: `Key ${yield* reveal(api_key)}` }
       const api = yield* connect({ name: "fal.ai", tool: "image_gen", base, headers })
       const request = { body: { json: { prompt, image_size: size, num_images: 1 } }, timeoutMs: 240_000 }
-      const [{ url }] = (yield* api.read(Generated, `/${model ?? default_model}`, request)).images
+      const { images, has_nsfw_concepts } = yield* api.read(Generated, `/${model ?? default_model}`, request)
+      // Such an image comes as a black one.
+      if (has_nsfw_concepts?.[0]) return yield* Tool.fail("fal.ai's safety check withheld the image.")
+      const [{ url }] = images
       const image = yield* (yield* Http).send({ url, configured: base, maxBytes: 20 << 20, service: "tool.image_gen" })
       if (!isSuccess(image)) return yield* Tool.fail(`The image was made, but ${url} answered HTTP ${image.status}.`)
       return yield* saveImage(`images/${filename}`, image.bytes)

@@ -12,6 +12,7 @@ import { reveal, settingsOf } from "../kit/settings.ts"
 const Accepted = Schema.Struct({ status: Schema.Literal(1), request: Schema.String })
 /** Pushover refuses an emergency that does not say how often, and for how many seconds, to ring. */
 const emergency = { retry: 60, expire: 3600 }
+const advice = { 429: "The messages of this month are used up." }
 
 export default Tool.make({
   name: "pushover",
@@ -27,7 +28,7 @@ export default Tool.make({
     Effect.gen(function* () {
       const config = yield* settingsOf(pushoverConfig)
       const keys = { token: yield* reveal(config.token), user: yield* reveal(config.user_key) }
-      const api = yield* connect({ name: "Pushover", tool: "pushover", base: config.base_url })
+      const api = yield* connect({ name: "Pushover", tool: "pushover", base: config.base_url, advice })
       const json = { ...notice, ...keys, ...(notice.priority === 2 && emergency) }
       const { request } = yield* api.read(Accepted, "/messages.json", { body: { json } })
       return { output: "Pushover accepted the notification.", data: { request } }

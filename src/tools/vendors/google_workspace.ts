@@ -3,7 +3,7 @@ import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { AgentConfig } from "../../../services/AgentConfig.ts"
 import { googleWorkspaceConfig } from "../../../services/config/vendors.ts"
-import { Http } from "../../../services/Http.ts"
+import { Http, type HttpResponse } from "../../../services/Http.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
@@ -34,6 +34,10 @@ const resourcesOf = ({ resource, sub_resource }: Input) =>
   [resource, sub_resource].flatMap((each) => each?.split(".") ?? [])
 const operationOf = (input: Input) => [input.service, ...resourcesOf(input), input.method].join(".")
 
+/** Drive, Calendar and Gmail also report a rate limit as a 403. */
+const statusOf = ({ status, text }: HttpResponse) =>
+  status === 403 && /"(user)?rateLimitExceeded"/i.test(text()) ? 429 : undefined
+
 export default Tool.make({
   name: "google_workspace",
   description: "Call any method of the Google Drive, Gmail, Calendar, Sheets, Docs and other Workspace APIs.",
@@ -62,7 +66,7 @@ export default Tool.make({
         clientSecret: config.client_secret,
         flow: { type: "tokens", refresh: config.refresh_token },
       })
-      const api = yield* connect({ ...identity, base, token })
+      const api = yield* connect({ ...identity, base, token, statusOf })
       if (!input.page_all) {
         const response = yield* api.send(`${path}?${query.toString()}`, { method, body: body && { json: body } })
         const text = response.text()

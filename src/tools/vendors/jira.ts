@@ -3,7 +3,7 @@ import * as Encoding from "effect/Encoding"
 import * as Schema from "effect/Schema"
 import { AgentConfig } from "../../../services/AgentConfig.ts"
 import { jiraConfig } from "../../../services/config/vendors.ts"
-import { Http } from "../../../services/Http.ts"
+import { Http, type HttpResponse } from "../../../services/Http.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
@@ -47,7 +47,7 @@ const search = (site: Site, jql: string, limit: number) =>
       ...(site.isCloud ? { nextPageToken: cursor } : { startAt }),
     }
     return Effect.map(
-      site.read(Found, site.isCloud ? "/search/jql" : "/search", { body: { json } }),
+      site.read(Found, site.isCloud ? "/search/jql" : "/search", { body: { json }, onlyReads: true }),
       ({ issues, nextPageToken, total = 0 }) => ({
         items: issues.map(plain),
         next: site.isCloud ? nextPageToken : startAt + issues.length < total && String(startAt + issues.length),
@@ -112,6 +112,10 @@ const move = Effect.fnUntraced(function* ({ issue_key, transition_id, transition
   return `${issue_key} is now ${chosen.to}.`
 })
 
+/** With a bad token Jira answers as it would a stranger: a search finds nothing, and a ticket does not exist. */
+const statusOf = ({ headers }: HttpResponse) =>
+  /AUTHENTICATED_FAILED|AUTHENTICATION_DENIED/.test(headers["x-seraph-loginreason"] ?? "") ? 401 : undefined
+
 export default Tool.make({
   name: "jira",
   description: "Read, search, create, comment on and move Jira tickets.",
@@ -164,7 +168,7 @@ export default Tool.make({
       const token = yield* reveal(api_token)
       const authorization = email ? `Basic ${Encoding.encodeBase64(`${email}:${token}`)}` : `Bearer ${token}`
       const base = `${base_url.replace(/\/+$/, "")}/rest/api/${email ? 3 : 2}`
-      const api = yield* connect({ name: "Jira", tool: "jira", base, headers: { authorization } })
+      const api = yield* connect({ name: "Jira", tool: "jira", base, headers: { authorization }, statusOf })
       return yield* call.run({ ...api, isCloud: Boolean(email) })
     }),
 })

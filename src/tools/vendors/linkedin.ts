@@ -18,6 +18,10 @@ const { Struct, optional, String: Word } = Schema
 const Profile = Struct({ sub: Word, name: MaybeText, email: MaybeText })
 const Upload = Struct({ value: Struct({ uploadUrl: Word, image: Word }) })
 const Post = Struct({ id: Word, commentary: MaybeText, visibility: MaybeText, createdAt: maybe(Schema.Number) })
+const Posts = Struct({
+  elements: Schema.Array(Post),
+  paging: maybe(Struct({ links: maybe(Schema.Array(Struct({ rel: Word }))) })),
+})
 const Engagement = Struct({ reactionSummaries: maybe(JsonObject), commentSummary: maybe(JsonObject) })
 const post_id = described(Text, "A URN, such as urn:li:share:123")
 
@@ -46,7 +50,8 @@ const openAccount = Effect.gen(function* () {
     flow: { type: "tokens", access: config.access_token, refresh: config.refresh_token },
   })
   const headers = { "linkedin-version": config.api_version, "x-restli-protocol-version": "2.0.0" }
-  const api = yield* connect({ ...identity, base: config.base_url, headers, token })
+  const advice = { 426: "The operator must set a newer linkedin.api_version." }
+  const api = yield* connect({ ...identity, base: config.base_url, headers, token, advice })
   const media = yield* connect({ ...identity, base: new URL(config.token_url).origin, token })
   const profile = api.read(Profile, "/v2/userinfo")
   const id = config.person_id ? Effect.succeed(config.person_id) : Effect.map(profile, ({ sub }) => sub)
@@ -86,13 +91,15 @@ const publish = Effect.fnUntraced(function* (post: typeof NewPost.Type, account:
   return `Published ${headers["x-restli-id"] ?? "the post"}.`
 })
 
+/** A page can be short although more follow, which its links then say. */
 const listPosts = (account: Account, author: string, limit: number) =>
   collect(limit, (cursor, count) => {
     const start = Number(cursor ?? 0)
     const query = { q: "author", author, start, count }
-    return Effect.map(account.read(Struct({ elements: Schema.Array(Post) }), "/rest/posts", { query }), (page) => ({
-      items: page.elements,
-      next: page.elements.length >= count && String(start + count),
+    const page = account.read(Posts, "/rest/posts", { query, headers: { "x-restli-method": "FINDER" } })
+    return Effect.map(page, ({ elements, paging }) => ({
+      items: elements,
+      next: (elements.length >= count || paging?.links?.some(({ rel }) => rel === "next")) && String(start + count),
     }))
   })
 
@@ -138,7 +145,7 @@ export default Tool.make({
       asks: (post) => `Delete the LinkedIn post ${post.post_id}`,
       destructive: true,
       run: ({ post_id: id }, { send }) =>
-        Effect.as(send(at`/rest/posts/${id}`, { method: "DELETE" }), `Deleted ${id}.`),
+        Effect.as(send(at`/rest/posts/${id}`, { method: "DELETE", headers: { "x-restli-method": "DELETE" } }), `Deleted ${id}.`),
     }),
   }),
   needs: [AgentConfig, Http, Secrets, Workspace],

@@ -8,7 +8,7 @@ import { described, Text, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { action, actions, asData, requireAllowed } from "../kit/actions.ts"
 import { at, JsonObject, maybe } from "../kit/api.ts"
-import { Limit } from "../kit/paging.ts"
+import { collect, Limit } from "../kit/paging.ts"
 import { type Graph, openGraph } from "./graph.ts"
 
 const { Struct, optional, Array: List } = Schema
@@ -48,6 +48,17 @@ const download = Effect.fnUntraced(function* ({ item_id, dest_path, max_size }: 
   return `Saved ${dest_path} (${file.bytes.length} bytes).`
 })
 
+const search = ({ read, config }: Graph, queryString: string, top: number) =>
+  collect(top, (cursor, size) => {
+    const from = Number(cursor ?? 0)
+    const entityTypes = ["driveItem", "listItem", "site"]
+    const requests = [{ entityTypes, query: { queryString }, from, size, region: config.search_region }]
+    return Effect.map(read(Found, "/search/query", { body: { json: { requests } }, onlyReads: true }), ({ value }) => {
+      const found = value[0]?.hitsContainers[0]
+      return { items: found?.hits ?? [], next: found?.moreResultsAvailable && String(from + size) }
+    })
+  })
+
 export default Tool.make({
   name: "microsoft365",
   description: "Outlook mail and calendar, Teams messages, OneDrive files and SharePoint search.",
@@ -75,7 +86,7 @@ export default Tool.make({
     }),
     calendar_events_list: action(Struct({ ...span, top: Limit }), {
       run: ({ start: startDateTime, end: endDateTime, top }, { list, user }) =>
-        list(`${user}/calendarView`, eventFields, top, { startDateTime, endDateTime, $orderby: "start/dateTime" }),
+        list(`${user}/calendarView`, eventFields, top, { startDateTime, endDateTime, $select: eventFields, $orderby: "start/dateTime" }),
     }),
     calendar_event_create: action(
       Struct({ subject: Text, ...span, attendees: optional(List(Text)), body: optional(Text) }),
@@ -117,14 +128,7 @@ export default Tool.make({
       run: download,
     }),
     sharepoint_search: action(Struct({ query: Text, top: Limit }), {
-      run: ({ query, top = 25 }, { read, config }) => {
-        const entityTypes = ["driveItem", "listItem", "site"]
-        const requests = [{ entityTypes, query: { queryString: query }, size: top, region: config.search_region }]
-        return Effect.map(read(Found, "/search/query", { body: { json: { requests } } }), ({ value }) => {
-          const found = value[0]?.hitsContainers[0]
-          return asData({ items: found?.hits ?? [], more: found?.moreResultsAvailable ?? false })
-        })
-      },
+      run: ({ query, top = 25 }, graph) => Effect.map(search(graph, query, top), asData),
     }),
   }),
   needs: [AgentConfig, Http, Secrets, Workspace],

@@ -1,3 +1,4 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
@@ -15,6 +16,7 @@ import { lineOf, paragraphsOf, plain } from "./notionText.ts"
 
 const maxBlocks = 1000
 const maxRequests = 40
+const blocksPerRequest = 100
 
 const Page = Schema.Struct({
   object: Schema.String,
@@ -26,7 +28,7 @@ const Page = Schema.Struct({
 const Block = Schema.Struct({ id: Schema.String, type: Schema.String, has_children: maybe(Schema.Boolean) }, JsonObject)
 const Database = Schema.Struct({ data_sources: Schema.Array(Schema.Struct({ id: Schema.String, name: MaybeText })) })
 const listOf = <A, I>(item: Schema.Schema<A, I>) =>
-  Schema.Struct({ results: Schema.Array(item), next_cursor: MaybeText })
+  Schema.Struct({ results: Schema.Array(item), next_cursor: MaybeText, request_status: maybe(Schema.Struct({ type: Schema.String })) })
 
 const Properties = described(JsonObject, "Property values as Notion's API takes them")
 const DatabaseId = described(Text, "A database, or one of its data sources")
@@ -38,9 +40,10 @@ const shown = ({ title, properties = {}, ...page }: typeof Page.Type) =>
 
 const pages = (api: Api, path: string, json: object, limit = 25) =>
   collect(limit, (start_cursor, page_size) =>
-    Effect.map(api.read(listOf(Page), path, { body: { json: { ...json, start_cursor, page_size } } }), (list) => ({
+    Effect.map(api.read(listOf(Page), path, { body: { json: { ...json, start_cursor, page_size } }, onlyReads: true }), (list) => ({
       items: list.results.map(shown),
       next: list.next_cursor,
+      isCut: list.request_status?.type === "incomplete",
     })),
   ).pipe(Effect.map(asData))
 
@@ -82,6 +85,20 @@ const contentOf = Effect.fnUntraced(function* (api: Api, pageId: string) {
   return lines.join("\n")
 })
 
+/** What does not fit into the first request is appended. */
+const createPage = Effect.fnUntraced(function* (api: Api, fields: object, content: string) {
+  const [first = [], ...rest] = Arr.chunksOf(paragraphsOf(content), blocksPerRequest)
+  const page = yield* api.read(Page, "/pages", { body: { json: { ...fields, children: first } } })
+  for (const [index, children] of rest.entries()) {
+    const kept = `The page ${page.id} was created with only its first ${(index + 1) * blocksPerRequest} paragraphs.`
+    yield* Effect.catchAll(
+      api.send(at`/blocks/${page.id}/children`, { method: "PATCH", body: { json: { children } } }),
+      ({ message }) => Tool.fail(`${kept} ${message}`),
+    )
+  }
+  return page
+})
+
 export default Tool.make({
   name: "notion",
   description: "Search Notion, query a database, and read, create or update pages.",
@@ -90,11 +107,11 @@ export default Tool.make({
       run: ({ query, limit }, api) => pages(api, "/search", { query }, limit),
     }),
     query_database: action(
-      Schema.Struct({ database_id: DatabaseId, filter: Schema.optional(JsonObject), limit: Limit }),
+      Schema.Struct({ database_id: DatabaseId, filter: Schema.optional(JsonObject), sorts: Schema.optional(Schema.Array(JsonObject)), limit: Limit }),
       {
-        run: ({ database_id, filter, limit }, api) =>
+        run: ({ database_id, filter, sorts, limit }, api) =>
           Effect.flatMap(sourceOf(api, database_id), (id) =>
-            pages(api, at`/data_sources/${id}/query`, { filter }, limit),
+            pages(api, at`/data_sources/${id}/query`, { filter, sorts }, limit),
           ),
       },
     ),
@@ -109,7 +126,7 @@ export default Tool.make({
         database_id: Schema.optional(DatabaseId),
         parent_page_id: Schema.optional(Text),
         properties: Properties,
-        content: Schema.optional(described(Text, "Up to 100 paragraphs, one a line")),
+        content: Schema.optional(described(Text, "One paragraph a line")),
       }),
       {
         asks: ({ database_id, parent_page_id }) => `Create a Notion page in ${database_id ?? parent_page_id}`,
@@ -118,8 +135,7 @@ export default Tool.make({
           const parent = database_id
             ? { data_source_id: yield* sourceOf(api, database_id) }
             : { page_id: parent_page_id }
-          const json = { parent, properties, children: paragraphsOf(content) }
-          return asData(shown(yield* api.read(Page, "/pages", { body: { json } })))
+          return asData(shown(yield* createPage(api, { parent, properties }, content)))
         }),
       },
     ),

@@ -19,6 +19,7 @@ const marks = new Map(
     heading_1: "# ",
     heading_2: "## ",
     heading_3: "### ",
+    heading_4: "#### ",
     bulleted_list_item: "- ",
     numbered_list_item: "1. ",
     quote: "> ",

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { DomUtils, parseDocument } from "htmlparser2"
-import { type Api, ApiError, maybe, MaybeText } from "../kit/api.ts"
+import { type Api, ApiError, maybe, MaybeText, type Vendor } from "../kit/api.ts"
 
 interface Hit {
   readonly title: string
@@ -9,8 +9,7 @@ interface Hit {
   readonly snippet: string
 }
 
-interface Provider {
-  readonly name: string
+interface Provider extends Pick<Vendor, "name" | "advice"> {
   readonly base?: string
   readonly key?: { readonly secret: string; readonly headers: (key: string) => Record<string, string> }
   readonly search: (api: Api, query: string, count: number) => Effect.Effect<ReadonlyArray<Hit>, { message: string }>
@@ -32,10 +31,11 @@ const duckDuckGoHit = (result: Markup): ReadonlyArray<Hit> => {
 }
 
 const Results = Schema.Struct({
-  results: Schema.Array(Schema.Struct({ title: MaybeText, url: Schema.String, content: MaybeText })),
+  results: Schema.Array(Schema.Struct({ title: MaybeText, url: MaybeText, content: MaybeText })),
+  unresponsive_engines: maybe(Schema.Array(Schema.Array(Schema.String))),
 })
 const hitsOf = ({ results }: typeof Results.Type) =>
-  results.map(({ title = "", url, content = "" }) => ({ title, url, snippet: content }))
+  results.flatMap(({ title = "", url, content = "" }) => (url ? { title, url, snippet: content } : []))
 
 const BraveResult = Schema.Struct({ title: Schema.String, url: Schema.String, description: MaybeText })
 const BraveResults = Schema.Struct({ web: maybe(Schema.Struct({ results: Schema.Array(BraveResult) })) })
@@ -57,9 +57,10 @@ export const providers: Readonly<Record<"duckduckgo" | "brave" | "tavily" | "sea
     name: "Brave",
     base: "https://api.search.brave.com",
     key: { secret: "${BRAVE_API_KEY}", headers: (key) => ({ "x-subscription-token": key }) },
+    advice: { 422: "It takes a valid key, and a query of up to 400 characters and 50 words." },
     search: (api, q, count) =>
       Effect.map(
-        api.read(BraveResults, "/res/v1/web/search", { query: { q, count: Math.min(count, 20) } }),
+        api.read(BraveResults, "/res/v1/web/search", { query: { q, count: Math.min(count, 20), result_filter: "web" } }),
         ({ web }) =>
           (web?.results ?? []).map(({ title, url, description = "" }) => ({
             title,
@@ -73,10 +74,16 @@ export const providers: Readonly<Record<"duckduckgo" | "brave" | "tavily" | "sea
     base: "https://api.tavily.com",
     key: { secret: "${TAVILY_API_KEY}", headers: (key) => ({ authorization: `Bearer ${key}` }) },
     search: (api, query, count) =>
-      Effect.map(api.read(Results, "/search", { body: { json: { query, max_results: Math.min(count, 20) } } }), hitsOf),
+      Effect.map(api.read(Results, "/search", { body: { json: { query, max_results: Math.min(count, 20) } }, onlyReads: true }), hitsOf),
   },
   searxng: {
     name: "SearXNG",
-    search: (api, q) => Effect.map(api.read(Results, "/search", { query: { q, format: "json" } }), hitsOf),
+    advice: { 403: "Its settings must list json under search.formats." },
+    search: Effect.fnUntraced(function* (api, q) {
+      const found = yield* api.read(Results, "/search", { query: { q, format: "json" } })
+      const failed = found.unresponsive_engines?.map((engine) => engine.join(": ")).join("; ")
+      if (found.results.length > 0 || !failed) return hitsOf(found)
+      return yield* new ApiError({ message: `SearXNG found nothing, and these engines did not answer: ${failed}.` })
+    }),
   },
 }

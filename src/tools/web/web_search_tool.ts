@@ -20,11 +20,11 @@ export default Tool.make({
   run: ({ query, max_results }) =>
     Effect.gen(function* () {
       const config = yield* settingsOf(webSearchConfig)
-      const { name, key, search, ...provider } = providers[config.provider]
+      const { name, key, search, advice, ...provider } = providers[config.provider]
       const base = config.base_url ?? provider.base ?? (yield* Tool.fail(`${name} needs web_search.base_url.`))
       const headers = key?.headers(yield* reveal(config.api_key ?? key.secret))
       const count = max_results ?? config.max_results
-      const api = yield* connect({ name, tool: "web_search_tool", base, headers })
+      const api = yield* connect({ name, tool: "web_search_tool", base, headers, advice })
       const results = (yield* search(api, query, count)).slice(0, count)
       const lines = results.map(({ title, url, snippet }, i) => `${i + 1}. ${title}\n${url}\n${snippet}`.trim())
       return { output: lines.join("\n\n") || "No results.", data: { provider: config.provider, results } }
