@@ -21,7 +21,7 @@ const parties = {
 const to = { network: parties.aud, merchant: "https://shop.test" }
 const payment_instrument = { type: "card", id: "1" }
 const shop = { id: "shop" }
-const checkoutAt = (merchant: object) => new UnsecuredJWT({ merchant }).encode()
+const checkoutAt = (merchant: object, more = {}) => new UnsecuredJWT({ merchant, ...more }).encode()
 const order = {
   checkout_jwt: checkoutAt(shop),
   line_items: [{ id: "a", quantity: 1 }],
@@ -38,12 +38,12 @@ const terms: Intent.Terms = {
   agent,
   payment_instrument,
   checkout: [
-    { type: "mandate.checkout.allowed_merchant", allowed_merchants: [shop] },
+    { type: "mandate.checkout.allowed_merchants", allowed: [shop] },
     lines([{ id: "a" }, { id: "b" }], [{ id: "a" }]),
   ],
   payment: [
-    { type: "payment.amount", currency: "USD", max: 500 },
-    { type: "payment.allowed_payee", allowed_payees: [shop] },
+    { type: "mandate.payment.amount_range", currency: "USD", max: 500 },
+    { type: "mandate.payment.allowed_payees", allowed: [shop] },
   ],
 }
 
@@ -99,6 +99,11 @@ it.each<[Partial<Intent.Order>, Partial<Intent.Terms>, string]>([
   [{ checkout_jwt: checkoutAt({}) }, {}, "The merchant is not"],
   [{ line_items: [{ id: "b", quantity: 2 }] }, {}, "more of them"],
   [{ line_items: [] }, {}, "The cart"],
+  [{ line_items: undefined }, {}, "lists what was bought"],
+  [{ checkout_jwt: checkoutAt(shop, { cart: { items: [{ sku: "z", quantity: 1 }] } }) }, {}, "other products"],
+  [{}, { checkout: [{ ...lines([{ id: "a" }], [{ id: "a" }, { id: "b" }]), match_mode: "exact" }] }, "lacks a product"],
+  [{ amount: 501 }, { payment: [{ type: "payment.amount", currency: "USD", max: 500 }] }, "501 USD is outside"],
+  [{}, { payment: [{ type: "constructor" }] }, "cannot be evaluated"],
   [{ payment_instrument: { type: "card", id: "2" } }, {}, "another instrument"],
   [{}, { payment: [{ type: "payment.budget", currency: "USD", max: 9999 }] }, "payment.budget: It cannot be evaluated"],
   [{}, { payment: [{ type: "payment.amount", currency: "USD", daily: 1 }] }, "daily cannot be evaluated"],
@@ -135,3 +140,78 @@ it("evaluates nothing on a chain that does not hold", async () => {
   }
   expect((await check(good, ["https://else.test"])).error).toContain("addressed to none")
 })
+
+it("verifies one party's half only when asked to", async () => {
+  const { l1, l2, l2_checkout, l3a, l3b } = await chainOf()
+  expect((await check({ l1, l2, l3a, role: "network" })).data).toMatchObject({ role: "network", amount: 500 })
+  const atShop = await check({ l1, l2: l2_checkout, l3b, role: "merchant" }, [to.merchant])
+  expect([atShop.success, atShop.output.includes("amount")]).toEqual([true, false])
+  expect((await check({ l1, l2, l3a })).error).toContain("needs l3a and l3b")
+  const dear = await chainOf({ amount: 501, line_items: [{ id: "z", quantity: 1 }] })
+  expect((await check({ ...dear, l3b: undefined, role: "network" })).error).toContain("501 USD is outside")
+  expect((await check({ ...dear, l3a: undefined, role: "merchant" }, [])).error).toContain("other products")
+})
+
+it("holds a payment to the card that the issuer named", async () => {
+  const by = async (card_id: string) => {
+    const l1 = await run(Intent.issueCredential(issuer, user, { ...claims, card_id }))
+    return check(await run(Intent.confirmPurchase(user, { ...parties, l1 }, order)))
+  }
+  expect((await by("1")).success).toBe(true)
+  expect((await by("2")).error).toContain("not by the card")
+})
+
+const digest = (text: string) => createHash("sha256").update(text).digest("base64url")
+const disclosed = (value: object) => Buffer.from(JSON.stringify(["salt", value])).toString("base64url")
+const refer = (disclosure: string) => ({ "...": digest(disclosure) })
+
+it.each([
+  { version: ".1", cnf: { jwk: { ...agent, d: undefined } }, reference: "mandate.payment.reference" },
+  {
+    version: "",
+    cnf: { kid: "agent", jwk: { ...agent, d: undefined, kid: undefined } },
+    reference: "payment.reference",
+  },
+])(
+  "reads a merchant that both mandates list and only one view discloses: $reference",
+  async ({ version, cnf, reference }) => {
+    const [merchant, item] = [disclosed(shop), disclosed({ sku: "a", title: "A" })]
+    const mayBuy = disclosed({
+      vct: `mandate.checkout.open${version}`,
+      cnf,
+      constraints: [
+        { type: "mandate.checkout.allowed_merchants", allowed: [hidden, refer(merchant)] },
+        { ...lines([refer(item)]), match_mode: "exact" },
+      ],
+    })
+    const mayPay = disclosed({
+      vct: `mandate.payment.open${version}`,
+      cnf,
+      payment_instrument,
+      constraints: [
+        { type: "mandate.payment.allowed_payees", allowed: [refer(merchant)] },
+        { type: reference, conditional_transaction_id: digest(mayBuy) },
+      ],
+    })
+    const jwt = await new SignJWT({
+      nonce: "n",
+      aud: "agent",
+      sd_hash: digest(parties.l1),
+      _sd_alg: "sha-256",
+      delegate_payload: [mayBuy, mayPay].map(refer),
+    })
+      .setIssuedAt()
+      .setExpirationTime("1h")
+      .setProtectedHeader({ alg: "ES256", typ: "kb-sd-jwt+kb" })
+      .sign({ ...user })
+    const views = { l1: parties.l1, l2: `${jwt}~${mayPay}~${merchant}~`, l2_checkout: `${jwt}~${mayBuy}~${item}~` }
+    const buying = async (seller: object) => {
+      const checkout_jwt = checkoutAt(seller, { cart: { items: [{ sku: "a", quantity: 1 }] } })
+      return check(
+        await run(Intent.fulfilPurchase(agent, views, to, { ...order, checkout_jwt, line_items: undefined })),
+      )
+    }
+    expect(await buying(shop)).toMatchObject({ success: true, data: { amount: 500 } })
+    expect((await buying({ id: "else" })).error).toContain("The merchant is not")
+  },
+)

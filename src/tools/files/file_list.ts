@@ -27,7 +27,9 @@ export default Tool.make({
   name: "file_list",
   description: "List one directory: its folders, then its files with their sizes.",
   input: Schema.Struct({
-    path: Schema.optional(described(Schema.String, "Default: the workspace, and the names of other folders open to you")),
+    path: Schema.optional(
+      described(Schema.String, "Default: the workspace, and the names of other folders open to you"),
+    ),
     offset: Schema.optional(described(Whole(1), "First entry, from 1")),
   }),
   needs: [Workspace, Policy],

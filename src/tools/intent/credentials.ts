@@ -1,4 +1,4 @@
-import { decodeSdJwt, Disclosure, unpackObj } from "@sd-jwt/core"
+import { decodeSdJwt } from "@sd-jwt/core"
 import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
@@ -10,6 +10,8 @@ import { describeCause } from "../../tool/describeCause.ts"
 export class IntentError extends Data.TaggedError("IntentError")<{ readonly message: string }> {}
 
 const skewSecs = 300
+const maxReferences = 500
+const isReference = Schema.is(Schema.Struct({ "...": Schema.String }))
 
 export const attempt = <A>(what: string, work: () => Promise<A>) =>
   Effect.tryPromise({ try: work, catch: (cause) => new IntentError({ message: `${what}: ${describeCause(cause)}` }) })
@@ -53,22 +55,38 @@ export const verifySigned = Effect.fnUntraced(function* (what: string, token: st
   return { payload: verified.payload, kid: verified.protectedHeader.kid }
 })
 
+/** The JWT of the first, with the disclosures of all. Each is still vouched for by its digest. */
+export const pooled = (...views: ReadonlyArray<string>) => {
+  const disclosures = new Set(views.flatMap((view) => view.split("~").slice(1).filter(Boolean)))
+  return [views[0]?.split("~")[0], ...disclosures, ""].join("~")
+}
+
 /**
  * The entries of `delegate_payload` by digest. Whatever was not disclosed stands as `{ withheld: true }`: were it left
  * out, the holder could drop a constraint, or make a list of products look empty, which means any product.
  */
-export const delegatedIn = (what: string, token: string, references: ReadonlyArray<{ readonly "...": string }>) =>
+export const delegatedIn = (
+  what: string,
+  token: string,
+  delegated: ReadonlyArray<{ readonly "...": string }>,
+  signed: ReadonlyArray<string> = [],
+) =>
   attempt(what, async () => {
     const { disclosures } = await decodeSdJwt(token, hasher)
-    const elements = disclosures.filter(({ key }) => key === undefined)
-    const text = JSON.stringify([references, elements.map(({ value }) => value)])
-    if (text.includes('"_sd":')) throw new Error("A mandate has fields that could be withheld.")
-    const withheld = [...text.matchAll(/"\.\.\.":"([\w-]+)"/g)].map(([, digest]) => [
-      digest,
-      new Disclosure(["", { withheld: true }]),
-    ])
-    const disclosed = elements.map((disclosure) => [disclosure._digest, disclosure])
-    const { unpackedObj } = unpackObj(references, Object.fromEntries([...withheld, ...disclosed]))
-    const values: ReadonlyArray<unknown> = Array.isArray(unpackedObj) ? unpackedObj : []
-    return references.map((reference, index) => ({ digest: reference["..."], value: values[index] }))
+    const elements = new Map(
+      disclosures.flatMap(({ key, _digest, value }) => (key === undefined ? [[_digest, value]] : [])),
+    )
+    const unused = new Set([...elements.keys()].filter((digest) => !signed.includes(digest ?? "")))
+    let references = 0
+    // A merchant that both mandates list is referred to twice, which SD-JWT libraries refuse to unpack.
+    const unpack = (key: string, value: unknown): unknown => {
+      if (key === "_sd") throw new Error("A mandate has fields that could be withheld.")
+      if (!isReference(value)) return value
+      if (++references > maxReferences) throw new Error(`It has over ${maxReferences} references.`)
+      unused.delete(value["..."])
+      return JSON.parse(JSON.stringify(elements.get(value["..."]) ?? { withheld: true }), unpack)
+    }
+    const entries = delegated.map((reference) => ({ digest: reference["..."], value: unpack("", reference) }))
+    if (unused.size > 0) throw new Error("Unreferenced disclosure.")
+    return entries
   })

@@ -41,14 +41,14 @@ const delegation = Effect.fnUntraced(function* (parent: string, aud: string, dis
   return { nonce: crypto.randomUUID(), aud, sd_hash: yield* digestOf(parent), _sd: digests, delegate_payload }
 })
 
-const finalMandates = ({ checkout_jwt, line_items, amount, currency, ...paying }: Order, isAgent: boolean) =>
+const finalMandates = ({ checkout_jwt, line_items, amount, currency, ...paying }: Order) =>
   Effect.map(digestOf(checkout_jwt), (hash) => ({
-    checkout: disclose({ vct: "mandate.checkout", checkout_jwt, checkout_hash: hash, line_items }),
+    checkout: disclose({ vct: "mandate.checkout.1", checkout_jwt, checkout_hash: hash, line_items }),
     payment: disclose({
-      vct: "mandate.payment",
+      vct: "mandate.payment.1",
       ...paying,
       transaction_id: hash,
-      ...(isAgent ? { payment_amount: { amount, currency } } : { amount, currency }),
+      payment_amount: { amount, currency },
     }),
   }))
 
@@ -56,7 +56,7 @@ const finalMandates = ({ checkout_jwt, line_items, amount, currency, ...paying }
 export const issueCredential = (
   issuer: Key,
   user: Key,
-  claims: { readonly iss: string; readonly sub: string; readonly vct: string },
+  claims: { readonly iss: string; readonly sub: string; readonly vct: string; readonly card_id?: string },
 ) =>
   Effect.map(sign(issuer, "sd+jwt", 365 * daySecs, { ...claims, cnf: { jwk: publicPart(user) } }), (jwt) =>
     present(jwt),
@@ -70,7 +70,7 @@ interface Parties {
 
 /** L2, immediate: the user signs the purchase itself. */
 export const confirmPurchase = Effect.fnUntraced(function* (user: Key, { l1, iss, aud }: Parties, order: Order) {
-  const disclosures = Object.values(yield* finalMandates(order, false))
+  const disclosures = Object.values(yield* finalMandates(order))
   const jwt = yield* sign(user, "kb-sd-jwt", 900, { iss, ...(yield* delegation(l1, aud, disclosures)) })
   return { l1, l2: present(jwt, ...disclosures) }
 })
@@ -87,11 +87,11 @@ export interface Terms {
 /** L2, autonomous: the user signs limits for an agent. The network and the merchant each get a view of their own. */
 export const delegatePurchase = Effect.fnUntraced(function* (user: Key, { l1, iss, aud }: Parties, terms: Terms) {
   const { agent, payment_instrument, lifeSecs = daySecs } = terms
-  const cnf = { kid: agent.kid, jwk: publicPart(agent) }
-  const checkout = disclose({ vct: "mandate.checkout.open", cnf, constraints: terms.checkout })
-  const reference = { type: "payment.reference", conditional_transaction_id: yield* digestOf(checkout) }
+  const cnf = { jwk: publicPart(agent) }
+  const checkout = disclose({ vct: "mandate.checkout.open.1", cnf, constraints: terms.checkout })
+  const reference = { type: "mandate.payment.reference", conditional_transaction_id: yield* digestOf(checkout) }
   const payment = disclose({
-    vct: "mandate.payment.open",
+    vct: "mandate.payment.open.1",
     cnf,
     payment_instrument,
     constraints: [...terms.payment, reference],
@@ -107,7 +107,7 @@ export const fulfilPurchase = Effect.fnUntraced(function* (
   to: { readonly network: string; readonly merchant: string },
   order: Order,
 ) {
-  const { checkout, payment } = yield* finalMandates(order, true)
+  const { checkout, payment } = yield* finalMandates(order)
   const signed = (view: string, aud: string, disclosure: string) =>
     Effect.flatMap(delegation(view, aud, [disclosure]), (claims) =>
       Effect.map(sign(agent, "kb-sd-jwt", 300, claims), (jwt) => present(jwt, disclosure)),

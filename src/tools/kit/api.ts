@@ -63,7 +63,9 @@ const refusal = (vendor: Vendor, response: HttpResponse, status: number) => {
   const reason = reasonsIn(Option.getOrElse(parseJson(text), () => text)).join("; ")
   const wait = headers["retry-after"] && `Retry-After: ${headers["retry-after"]}.`
   const parts = [
-    isSuccess(response) ? `${vendor.name} did not accept the request.` : `${vendor.name} answered HTTP ${response.status}.`,
+    isSuccess(response)
+      ? `${vendor.name} did not accept the request.`
+      : `${vendor.name} answered HTTP ${response.status}.`,
     reason.slice(0, maxReasonChars).trim(),
     vendor.advice?.[status] ?? advice[status],
     wait,

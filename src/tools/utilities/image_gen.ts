@@ -11,7 +11,10 @@ import { connect, maybe } from "../kit/api.ts"
 import { FileName, saveImage } from "../kit/saving.ts"
 import { reveal, settingsOf } from "../kit/settings.ts"
 
-const Generated = Schema.Struct({ images: Schema.NonEmptyArray(Schema.Struct({ url: Schema.String })), has_nsfw_concepts: maybe(Schema.Array(Schema.Boolean)) })
+const Generated = Schema.Struct({
+  images: Schema.NonEmptyArray(Schema.Struct({ url: Schema.String })),
+  has_nsfw_concepts: maybe(Schema.Array(Schema.Boolean)),
+})
 const sizes = ["square_hd", "landscape_4_3", "portrait_4_3", "landscape_16_9", "portrait_16_9"] as const
 
 export default Tool.make({

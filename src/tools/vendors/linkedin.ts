@@ -145,7 +145,10 @@ export default Tool.make({
       asks: (post) => `Delete the LinkedIn post ${post.post_id}`,
       destructive: true,
       run: ({ post_id: id }, { send }) =>
-        Effect.as(send(at`/rest/posts/${id}`, { method: "DELETE", headers: { "x-restli-method": "DELETE" } }), `Deleted ${id}.`),
+        Effect.as(
+          send(at`/rest/posts/${id}`, { method: "DELETE", headers: { "x-restli-method": "DELETE" } }),
+          `Deleted ${id}.`,
+        ),
     }),
   }),
   needs: [AgentConfig, Http, Secrets, Workspace],

@@ -86,7 +86,12 @@ export default Tool.make({
     }),
     calendar_events_list: action(Struct({ ...span, top: Limit }), {
       run: ({ start: startDateTime, end: endDateTime, top }, { list, user }) =>
-        list(`${user}/calendarView`, eventFields, top, { startDateTime, endDateTime, $select: eventFields, $orderby: "start/dateTime" }),
+        list(`${user}/calendarView`, eventFields, top, {
+          startDateTime,
+          endDateTime,
+          $select: eventFields,
+          $orderby: "start/dateTime",
+        }),
     }),
     calendar_event_create: action(
       Struct({ subject: Text, ...span, attendees: optional(List(Text)), body: optional(Text) }),

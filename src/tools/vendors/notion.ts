@@ -28,7 +28,11 @@ const Page = Schema.Struct({
 const Block = Schema.Struct({ id: Schema.String, type: Schema.String, has_children: maybe(Schema.Boolean) }, JsonObject)
 const Database = Schema.Struct({ data_sources: Schema.Array(Schema.Struct({ id: Schema.String, name: MaybeText })) })
 const listOf = <A, I>(item: Schema.Schema<A, I>) =>
-  Schema.Struct({ results: Schema.Array(item), next_cursor: MaybeText, request_status: maybe(Schema.Struct({ type: Schema.String })) })
+  Schema.Struct({
+    results: Schema.Array(item),
+    next_cursor: MaybeText,
+    request_status: maybe(Schema.Struct({ type: Schema.String })),
+  })
 
 const Properties = described(JsonObject, "Property values as Notion's API takes them")
 const DatabaseId = described(Text, "A database, or one of its data sources")
@@ -40,11 +44,14 @@ const shown = ({ title, properties = {}, ...page }: typeof Page.Type) =>
 
 const pages = (api: Api, path: string, json: object, limit = 25) =>
   collect(limit, (start_cursor, page_size) =>
-    Effect.map(api.read(listOf(Page), path, { body: { json: { ...json, start_cursor, page_size } }, onlyReads: true }), (list) => ({
-      items: list.results.map(shown),
-      next: list.next_cursor,
-      isCut: list.request_status?.type === "incomplete",
-    })),
+    Effect.map(
+      api.read(listOf(Page), path, { body: { json: { ...json, start_cursor, page_size } }, onlyReads: true }),
+      (list) => ({
+        items: list.results.map(shown),
+        next: list.next_cursor,
+        isCut: list.request_status?.type === "incomplete",
+      }),
+    ),
   ).pipe(Effect.map(asData))
 
 /** Rows live in a data source, and a database may have several. Search results name the source itself. */
@@ -107,7 +114,12 @@ export default Tool.make({
       run: ({ query, limit }, api) => pages(api, "/search", { query }, limit),
     }),
     query_database: action(
-      Schema.Struct({ database_id: DatabaseId, filter: Schema.optional(JsonObject), sorts: Schema.optional(Schema.Array(JsonObject)), limit: Limit }),
+      Schema.Struct({
+        database_id: DatabaseId,
+        filter: Schema.optional(JsonObject),
+        sorts: Schema.optional(Schema.Array(JsonObject)),
+        limit: Limit,
+      }),
       {
         run: ({ database_id, filter, sorts, limit }, api) =>
           Effect.flatMap(sourceOf(api, database_id), (id) =>

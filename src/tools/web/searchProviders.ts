@@ -60,7 +60,9 @@ export const providers: Readonly<Record<"duckduckgo" | "brave" | "tavily" | "sea
     advice: { 422: "It takes a valid key, and a query of up to 400 characters and 50 words." },
     search: (api, q, count) =>
       Effect.map(
-        api.read(BraveResults, "/res/v1/web/search", { query: { q, count: Math.min(count, 20), result_filter: "web" } }),
+        api.read(BraveResults, "/res/v1/web/search", {
+          query: { q, count: Math.min(count, 20), result_filter: "web" },
+        }),
         ({ web }) =>
           (web?.results ?? []).map(({ title, url, description = "" }) => ({
             title,
@@ -74,7 +76,10 @@ export const providers: Readonly<Record<"duckduckgo" | "brave" | "tavily" | "sea
     base: "https://api.tavily.com",
     key: { secret: "${TAVILY_API_KEY}", headers: (key) => ({ authorization: `Bearer ${key}` }) },
     search: (api, query, count) =>
-      Effect.map(api.read(Results, "/search", { body: { json: { query, max_results: Math.min(count, 20) } }, onlyReads: true }), hitsOf),
+      Effect.map(
+        api.read(Results, "/search", { body: { json: { query, max_results: Math.min(count, 20) } }, onlyReads: true }),
+        hitsOf,
+      ),
   },
   searxng: {
     name: "SearXNG",
