@@ -56,6 +56,10 @@ export interface Model {
   readonly contextWindow: number | undefined
   /** Whether every reply will state its cost. */
   readonly isPriced?: boolean
+  /** The most tokens of one reply, when known. */
+  readonly outputLimit?: number | undefined
+  /** The most that a request of this size can cost, when known beforehand. */
+  readonly mostCostUsd?: (inputTokens: number, outputTokens: number) => number | undefined
   /** Streams through a plain callback, since a `Stream` per token costs more than the rest of a step. */
   readonly complete: (
     request: ModelRequest,

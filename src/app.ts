@@ -72,6 +72,7 @@ import { Peers } from "../services/Peers.ts"
 import { Plan } from "../services/Plan.ts"
 import { Policy } from "../services/Policy.ts"
 import { Redactor } from "../services/Redactor.ts"
+import { Reservations } from "../services/Reservations.ts"
 import { Sandbox } from "../services/Sandbox.ts"
 import { Scheduler } from "../services/Scheduler.ts"
 import { Secrets } from "../services/Secrets.ts"
@@ -129,6 +130,7 @@ const storage = ({ home, config = {}, isDaemon = false }: Settings) =>
     addLazily(HomeData, () => import("../layers/backup/HomeData.ts")),
     add(CanvasViewers.Viewers, CanvasViewers.layer),
     addLazily(Canvas, () => import("../layers/canvas/Canvas.ts")),
+    addLazily(Reservations, () => import("../layers/stores/Reservations.ts")),
     addLazily(SopStore, () => import("../layers/sop/SopStore.ts")),
   )
 

@@ -5,6 +5,10 @@ import { type Model, ModelError } from "../../services/Models.ts"
 
 const restMs = 60_000
 
+/** Unknown if any is. */
+const highest = (values: ReadonlyArray<number | undefined>) =>
+  values.every((value) => value !== undefined) ? Math.max(...values) : undefined
+
 /** Tries each model in turn. One that is down goes last for a minute, so that each step does not wait for it again. */
 export const withFailover = (models: NonEmptyReadonlyArray<Model>, clock: Clock.Clock): Model => {
   const [first] = models
@@ -17,6 +21,8 @@ export const withFailover = (models: NonEmptyReadonlyArray<Model>, clock: Clock.
   return {
     name: first.name,
     isPriced: models.every((model) => model.isPriced),
+    outputLimit: highest(models.map((model) => model.outputLimit)),
+    mostCostUsd: (input, output) => highest(models.map((model) => model.mostCostUsd?.(input, output))),
     get contextWindow() {
       return (overflowed ?? inOrder()[0])?.contextWindow
     },

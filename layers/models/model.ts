@@ -110,6 +110,9 @@ export const makeModel = async (
   return {
     name,
     isPriced: target.price !== undefined || preset.statesCost === true,
+    outputLimit: target.max_output_tokens,
+    mostCostUsd: (inputTokens, outputTokens) =>
+      costOf(target, { ...noUsage, inputTokens, outputTokens, cacheWriteTokens: inputTokens }),
     get contextWindow() {
       return contextWindow
     },

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { optionalSetting, section, setting } from "./Section.ts"
+import { Count, optionalSetting, section, setting } from "./Section.ts"
 
 export const daemonConfig = section("daemon", () =>
   Schema.Struct({
@@ -10,6 +10,8 @@ export const daemonConfig = section("daemon", () =>
       [],
       "Names besides loopback's by which the gateway may be reached, such as a proxy's.",
     ),
+    max_turns: setting(Count, 4096, "Prompts that the gateway holds at once, running, queued or parked. More get 503."),
+    max_streams: setting(Count, 4096, "Streams that follow a session at once. More get 503."),
     drain_secs: setting(Schema.NonNegative, 30, "How long a stop waits for running turns."),
     otlp_endpoint: optionalSetting(
       Schema.String.pipe(Schema.pattern(/^https?:\/\/\S+$/, { message: () => "must be an http or https URL" })),

@@ -8,11 +8,13 @@ import { type Caller, withCaller } from "../../services/Caller.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
 import { ModelError, Models } from "../../services/Models.ts"
+import { Reservations } from "../../services/Reservations.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { costOf, nothingSpent } from "../../services/Spent.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import { type AgentEvent, type Answer, choiceOf, setupOf, switchedModelNote } from "../../services/Turn.ts"
+import { budgetOf } from "../agent/budget.ts"
 import type { Conversation } from "../agent/Conversation.ts"
 import { makePark } from "../agent/parking.ts"
 import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
@@ -41,8 +43,9 @@ export const makeConverse = Effect.gen(function* () {
   const config = yield* ConfigGeneration
   const events = yield* SessionEvents
   const agents = yield* Agents
+  const reservations = yield* Reservations
   const { isUnwatched } = yield* Approvals
-  const runTurn = makeRunTurn({ toolCalls: yield* ToolCalls, briefing: yield* Briefing, models, journal })
+  const runTurn = makeRunTurn({ toolCalls: yield* ToolCalls, briefing: yield* Briefing, models })
 
   const awaitChildren = Effect.fnUntraced(function* ({ header, notes, mailbox, log }: Conversation) {
     if (!notes.get(hasChildrenNote)) return
@@ -137,7 +140,9 @@ export const makeConverse = Effect.gen(function* () {
     }
     const message = prompt && ({ role: "user", text: prompt.text, images: prompt.images } as const)
     const linger = setup.awaitChildren ? awaitChildren(conversation) : Effect.void
+    const budget = budgetOf(journal, reservations, caller)
     const turn: Turn = {
+      budget,
       conversation,
       caller,
       model,
@@ -151,6 +156,7 @@ export const makeConverse = Effect.gen(function* () {
     const exit = occasion.isCancelled
       ? Exit.succeed(cancelled)
       : yield* Effect.exit(Effect.interruptible(withCaller(runTurn(turn), caller)))
+    if (budget) yield* budget.release
     if (occasion.rest) occasion.progress = progressOf(conversation, turn.made)
 
     const ending = yield* conclude(conversation, occasion, exit)

@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import { currentCaller } from "../../services/Caller.ts"
 import { Journal } from "../../services/Journal.ts"
 import { type ModelChoice, ModelError, Models } from "../../services/Models.ts"
+import { Reservations } from "../../services/Reservations.ts"
 import { SessionModel } from "../../services/SessionModel.ts"
 import { choiceOf, setupOf, switchedModelNote } from "../../services/Turn.ts"
 import { budgetOf } from "./budget.ts"
@@ -12,6 +13,7 @@ const providerOf = (model: string | undefined) => model?.split("/")[0]
 const make = Effect.gen(function* () {
   const models = yield* Models
   const journal = yield* Journal
+  const reservations = yield* Reservations
 
   const resolve = Effect.fnUntraced(function* (name?: string) {
     const { notes, generation } = yield* currentCaller
@@ -35,7 +37,9 @@ const make = Effect.gen(function* () {
     ask: Effect.fnUntraced(function* ({ system, prompt, model: name, temperature }) {
       const caller = yield* currentCaller
       const { model } = yield* resolve(name)
-      const overBudget = yield* budgetOf(journal, caller)?.(model) ?? Effect.succeed(undefined)
+      const budget = budgetOf(journal, reservations, caller)
+      if (budget) yield* Effect.addFinalizer(() => budget.release)
+      const overBudget = budget && (yield* budget.reserve(model, system.length + prompt.length))
       if (overBudget) return yield* new ModelError({ reason: "quota", message: overBudget })
       const request = { system, messages: [{ role: "user", text: prompt }], tools: [], temperature } as const
       const { message, stop, usage, costUsd } = yield* model.complete(request, () => {})
@@ -43,8 +47,8 @@ const make = Effect.gen(function* () {
       if (stop === "end") return message.text
       const why = stop === "length" ? "The reply reached the output limit. Ask for less." : "The model refused."
       return yield* new ModelError({ reason: "rejected", message: why })
-    }),
+    }, Effect.scoped),
   })
 })
 
-export const layer: Layer.Layer<SessionModel, never, Models | Journal> = Layer.effect(SessionModel, make)
+export const layer: Layer.Layer<SessionModel, never, Models | Journal | Reservations> = Layer.effect(SessionModel, make)

@@ -6,7 +6,7 @@ import type { Models } from "../../services/Models.ts"
 import { planNote } from "../../services/Plan.ts"
 import { choiceOf, setupOf } from "../../services/Turn.ts"
 import { atCharacter } from "../tool/present.ts"
-import type { BudgetCheck } from "./budget.ts"
+import type { Budget } from "./budget.ts"
 import type { Conversation } from "./Conversation.ts"
 import { charsOf, charsOfAll } from "./size.ts"
 
@@ -63,7 +63,7 @@ export interface Compaction {
   readonly conversation: Conversation
   /** The size that the whole history may have. It ends at about half of that. */
   readonly roomChars: number
-  readonly budget: BudgetCheck | undefined
+  readonly budget: Budget | undefined
   readonly tell: (text: string) => void
 }
 
@@ -72,7 +72,7 @@ export const makeCompact = (models: Models["Type"]) => {
   const summarise = Effect.fnUntraced(function* (job: Compaction, dropped: ReadonlyArray<Message>, limit: number) {
     const { generation, notes, log } = yield* currentCaller
     const model = yield* models.resolve(choiceOf(notes), generation, "compaction")
-    const overBudget = job.budget && (yield* job.budget(model))
+    const overBudget = job.budget && (yield* job.budget.check(model))
     if (overBudget) return yield* Effect.fail({ message: overBudget })
     const text = transcript(dropped, 2000, Math.min(job.roomChars, (model.contextWindow ?? Infinity) * 2))
     const request = {

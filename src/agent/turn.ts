@@ -2,7 +2,6 @@ import * as Effect from "effect/Effect"
 import type { Briefing } from "../../services/Briefing.ts"
 import { type Caller, withCaller } from "../../services/Caller.ts"
 import { limitsOf } from "../../services/config/agent.ts"
-import type { Journal } from "../../services/Journal.ts"
 import type { UserMessage } from "../../services/Message.ts"
 import type { Model, ModelError, Models } from "../../services/Models.ts"
 import { tokensOf } from "../../services/Spent.ts"
@@ -10,11 +9,12 @@ import type { StoreError } from "../../services/StoreError.ts"
 import type { ToolCalls } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { type AgentEvent, type Answer, choiceOf, setupOf, switchedModelNote } from "../../services/Turn.ts"
-import { budgetOf } from "./budget.ts"
+import type { Budget } from "./budget.ts"
 import { mendCalls, type ModelCall, runCalls, storedCall } from "./calls.ts"
 import type { Conversation } from "./Conversation.ts"
 import { brief } from "./prompt.ts"
 import { makeRepeatGuard } from "./repeatGuard.ts"
+import { charsOfTools } from "./size.ts"
 import type { Structured } from "./structured.ts"
 import { crowdedOut, inlineCharsFor, makeAskWithin } from "./window.ts"
 
@@ -22,6 +22,7 @@ export interface Turn {
   readonly conversation: Conversation
   readonly caller: Caller
   readonly model: Model
+  readonly budget: Budget | undefined
   /** Absent when a letter starts the turn. */
   readonly message: UserMessage | undefined
   readonly structured: Structured | undefined
@@ -38,7 +39,6 @@ export interface TurnServices {
   readonly toolCalls: ToolCalls["Type"]
   readonly briefing: Briefing["Type"]
   readonly models: Models["Type"]
-  readonly journal: Journal["Type"]
 }
 
 const maxReminders = 2
@@ -46,7 +46,7 @@ const maxReminders = 2
 const stopped = (stop: Answer["stop"], why: string): Ending => ({ stop, text: `Stopped: ${why}` })
 
 /** Asks the model and runs its calls, until it answers or a guard stops it. */
-export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServices) => {
+export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
   const askWithin = makeAskWithin(models)
 
   return Effect.fnUntraced(function* (turn: Turn): Effect.fn.Return<Ending, ModelError | StoreError> {
@@ -55,7 +55,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServic
     const { generation, workspace } = caller
     const { instructions, role, account } = setupOf(notes)
     const limits = limitsOf(caller)
-    const asking = { conversation, budget: budgetOf(journal, caller), emit }
+    const asking = { conversation, budget: turn.budget, emit }
     const guard = makeRepeatGuard()
     const tell = (text: string) => log.append({ type: "user", message: { role: "user", text }, by: "runtime" })
     let { model } = turn
@@ -114,7 +114,8 @@ export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServic
         switched = notes.get(switchedModelNote)
         model = yield* models.resolve(choiceOf(notes), generation, role)
       }
-      const overBudget = asking.budget && (yield* asking.budget(model))
+      const overBudget =
+        asking.budget && (yield* asking.budget.reserve(model, system.length + charsOfTools(tools) + conversation.chars))
       if (overBudget) return stopped("budget", overBudget)
       offer = yield* toolCalls.offer()
       if (offer.shown !== shown) yield* refreshTools
@@ -129,7 +130,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models, journal }: TurnServic
         ? ({ type: "spent", ...charge } as const)
         : ({ type: "assistant", message: said, ...charge } as const)
       // Other turns on the same budget see a charge once it is committed.
-      if (asking.budget) yield* log.commit(event)
+      if (asking.budget) yield* Effect.andThen(log.commit(event), asking.budget.release)
       else log.append(event)
       emit({ type: "step", usage })
 

@@ -9,7 +9,7 @@ import {
 } from "../../services/Models.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
-import type { BudgetCheck } from "./budget.ts"
+import type { Budget } from "./budget.ts"
 import { makeCompact } from "./compaction.ts"
 import type { Conversation } from "./Conversation.ts"
 import { charsOfTools, charsPerToken } from "./size.ts"
@@ -42,7 +42,7 @@ export const crowdedOut = (shown: ReadonlyArray<ToolSpec>, before: ReadonlyArray
 
 export interface Asking {
   readonly conversation: Conversation
-  readonly budget: BudgetCheck | undefined
+  readonly budget: Budget | undefined
   readonly emit: (delta: ModelDelta) => void
 }
 

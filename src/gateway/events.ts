@@ -9,12 +9,12 @@ const heartbeatMs = 20_000
 const maxUnreadBytes = 64 * 2 ** 20
 
 export const EventStream = HttpApiSchema.Text({ contentType: "text/event-stream" }).annotations({
-  description: "Server-sent events. The data of each is one JSON object with a `type`.",
+  description: "Server-sent events. The data of each is one JSON object: for a prompt or a session, a `StreamedEvent`.",
 })
 
-export type Send = (event: { readonly type: string }) => void
+type Send = (event: { readonly type: string }) => void
 
-/** Answers with server-sent events until `produce` ends. It is interrupted if the client goes away. */
+/** Answers with server-sent events until `produce` ends. Where it is interruptible, a client that goes away ends it. */
 export const streamEvents = <R>(
   request: HttpServerRequest,
   produce: (send: Send) => Effect.Effect<unknown, never, R | Scope.Scope>,
@@ -26,7 +26,7 @@ export const streamEvents = <R>(
       if (response.writableLength > maxUnreadBytes) response.destroy()
       else if (!response.writableEnded) response.write(text)
     }
-    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" })
+    response.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" }).flushHeaders()
     const heartbeat = setInterval(() => write(":\n\n"), heartbeatMs)
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
@@ -34,6 +34,6 @@ export const streamEvents = <R>(
         response.end()
       }),
     )
-    yield* Effect.interruptible(produce((event) => write(`data: ${JSON.stringify(event)}\n\n`)))
+    yield* produce((event) => write(`data: ${JSON.stringify(event)}\n\n`))
     return HttpServerResponse.empty({ status: 200 })
   }).pipe(Effect.scoped)

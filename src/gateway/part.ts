@@ -14,10 +14,11 @@ export const Invalid = problem("Invalid", 400)
 export const Forbidden = problem("Forbidden", 403)
 export const NotFound = problem("NotFound", 404)
 export const Conflict = problem("Conflict", 409)
+export const TooMany = problem("TooMany", 429)
 export const Unavailable = problem("Unavailable", 503)
 
 /** What any endpoint may answer with. A group takes it with `.addError(Problem)`. */
-export const Problem = Schema.Union(Invalid, Forbidden, NotFound, Conflict, Unavailable)
+export const Problem = Schema.Union(Invalid, Forbidden, NotFound, Conflict, TooMany, Unavailable)
 export type Problem = typeof Problem.Type
 
 const byReason = new Map<unknown, Problem["_tag"]>([
@@ -28,6 +29,7 @@ const byReason = new Map<unknown, Problem["_tag"]>([
   ["unknown", "NotFound"],
   ["owned", "Conflict"],
   ["busy", "Conflict"],
+  ["full", "TooMany"],
   ["expired", "Conflict"],
 ])
 
@@ -54,5 +56,5 @@ export const ById = Schema.Struct({ id: Schema.String })
 export const countParam = (most: number, fallback: number) =>
   Schema.optionalWith(Schema.NumberFromString.pipe(Schema.int(), Schema.between(1, most)), { default: () => fallback })
 
-/** A record that is passed on as it is stored. Checking each of thousands again would only cost time. */
+/** A record for the console, which is passed on as it is stored. */
 export const asStored = (description: string) => Schema.Unknown.annotations({ description })

@@ -2,7 +2,7 @@ import * as NodeHttpServer from "@effect/platform-node/NodeHttpServer"
 import * as HttpApi from "@effect/platform/HttpApi"
 import * as HttpApiBuilder from "@effect/platform/HttpApiBuilder"
 import type { HttpApiDecodeError } from "@effect/platform/HttpApiError"
-import type * as HttpApp from "@effect/platform/HttpApp"
+import * as HttpApp from "@effect/platform/HttpApp"
 import * as HttpRouter from "@effect/platform/HttpRouter"
 import * as HttpServer from "@effect/platform/HttpServer"
 import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
@@ -20,9 +20,15 @@ import { daemonConfig } from "../../services/config/daemon.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import { type Refusal, refusalOf } from "./guard.ts"
+import { makeGauge } from "./load.ts"
 import { parts } from "./parts.ts"
+import { StreamedEvent } from "./records.ts"
 
 const maxBodyBytes = 64 * 2 ** 20
+const maxBytesInHand = 512 * 2 ** 20
+/** Smaller requests are not counted, so that a stop or an answer always gets through. */
+const largeBodyBytes = 64 * 2 ** 10
+const retryAfterSecs = "5"
 
 type Group = Extract<(typeof parts)[number], { readonly group: unknown }>["group"]
 
@@ -31,6 +37,7 @@ const api = parts
     (sofar, part) => ("group" in part ? sofar.add(part.group) : sofar),
     HttpApi.make("chela"),
   )
+  .annotate(HttpApi.AdditionalSchemas, [StreamedEvent])
   .annotateContext(
     OpenApi.annotations({
       title: "Chela",
@@ -43,10 +50,15 @@ const api = parts
     }),
   )
 
+/** Effect gives each `Unknown` the same `$id`, and a validator refuses a document that has one twice. */
+const withoutIds = (key: string, value: unknown) => (key === "$id" ? undefined : value)
+
 const openApi = HttpApiBuilder.Router.use((router) =>
   router.get(
     "/openapi.json",
-    Effect.sync(() => HttpServerResponse.unsafeJson(OpenApi.fromApi(api))),
+    Effect.sync(() =>
+      HttpServerResponse.text(JSON.stringify(OpenApi.fromApi(api), withoutIds), { contentType: "application/json" }),
+    ),
   ),
 )
 
@@ -58,6 +70,11 @@ const open = parts.flatMap(
   (part: { readonly routes: unknown; readonly open?: ReadonlyArray<RegExp> }) => part.open ?? [],
 )
 const tooLarge: Refusal = { status: 413, _tag: "Invalid", message: `A request has at most ${maxBodyBytes} bytes.` }
+const overloaded: Refusal = {
+  status: 503,
+  _tag: "Unavailable",
+  message: `The requests in hand would pass ${maxBytesInHand} bytes. Try later.`,
+}
 const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host)
 
 /** Left alone, a body that cannot be read gets a 400 that says nothing. */
@@ -70,23 +87,34 @@ const explained = (app: HttpApp.Default) =>
     ),
   )
 
+const withRetryAfter = (response: HttpServerResponse.HttpServerResponse) =>
+  (response.status === 429 || response.status === 503) && !("retry-after" in response.headers)
+    ? HttpServerResponse.setHeader(response, "retry-after", retryAfterSecs)
+    : response
+
 /** Serves the gateway until the scope closes, and gives its URL. */
 export const listen = Effect.fnUntraced(function* (host: string, port: number) {
   const { token } = yield* Daemon
   const config = yield* ConfigGeneration
   const reachedAt = bracketed(host === "0.0.0.0" || host === "::" ? "127.0.0.1" : host)
 
+  const take = makeGauge()
+
   const guarded = (app: HttpApp.Default) =>
     Effect.gen(function* () {
       const { url, headers } = yield* HttpServerRequest.HttpServerRequest
       const hosts = [reachedAt, ...daemonConfig.of(yield* config.current()).allowed_hosts]
+      const bytes = Number(headers["content-length"] ?? 0)
+      // Those that need no token have limits of their own, and must not crowd out the owner.
+      const isCounted = bytes > largeBodyBytes && !open.some((pattern) => pattern.test(url.replace(/\?.*/s, "")))
       const refusal =
         refusalOf({ token, hosts, open }, url, headers) ??
-        (Number(headers["content-length"]) > maxBodyBytes && tooLarge)
+        (bytes > maxBodyBytes ? tooLarge : isCounted && !(yield* take("bytes", maxBytesInHand, bytes)) && overloaded)
+      yield* HttpApp.appendPreResponseHandler((_, response) => Effect.succeed(withRetryAfter(response)))
       if (!refusal) return yield* HttpServerRequest.withMaxBodySize(app, Option.some(maxBodyBytes))
       const { status, ...body } = refusal
-      return HttpServerResponse.unsafeJson(body, { status, headers: { connection: "close" } })
-    })
+      return withRetryAfter(HttpServerResponse.unsafeJson(body, { status, headers: { connection: "close" } }))
+    }).pipe(Effect.scoped)
 
   const server = createServer()
   const context = yield* HttpApiBuilder.serve(guarded).pipe(

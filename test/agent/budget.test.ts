@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { Agent, builtins, Journal } from "../../src/index.ts"
+import { Agent, builtins, Journal, ModelError } from "../../src/index.ts"
 import { calling, echo, scripted } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 
@@ -21,6 +21,36 @@ describe("a budget", () => {
         expect(yield* run("s")).toMatchObject({ stop: "budget", toolCalls: [] })
         expect((yield* run("other")).toolCalls).toHaveLength(key.startsWith("daily") ? 0 : 3)
       }),
+  )
+
+  it.live.each([{ daily_usd: 1.5 }, { daily_tokens: 2500 }, { session_usd: 1.5 }])(
+    "of %j is not passed by turns that begin at once, in two runtimes",
+    (budget) =>
+      Effect.gen(function* () {
+        const options = { home: folder(), config: { budget } }
+        const slow = Array(10).fill(Effect.delay(Effect.succeed({ text: "Done.", ...paid }), 50))
+        const ten = Effect.all(Effect.replicate(Agent.run("Go.", { account: "shared" }), 10), { concurrency: 10 })
+        const inOwnRuntime = Effect.suspend(() => Effect.provide(ten, scripted(slow, options, priced).layer))
+        const answers = (yield* Effect.all([inOwnRuntime, inOwnRuntime], { concurrency: 2 })).flat()
+        expect(answers.map(({ stop }) => stop).toSorted()).toEqual([
+          ...Array(17).fill("budget"),
+          ...Array(3).fill("completed"),
+        ])
+      }),
+  )
+
+  it.live("lets turns run together while it has room, and takes back what a failed one reserved", () =>
+    Effect.gen(function* () {
+      const second = yield* Effect.makeLatch()
+      const failure = new ModelError({ reason: "rejected", message: "No." })
+      const script = [failure, failure, Effect.as(second.await, "One."), Effect.as(second.open, "Two.")]
+      const { layer } = scripted(script, { config: { budget: { daily_tokens: 50_000 } } })
+      const two = Effect.all(Effect.replicate(Effect.either(Agent.run("Go.")), 2), { concurrency: 2 })
+      expect(yield* Effect.provide(Effect.andThen(two, two), layer)).toMatchObject([
+        { _tag: "Right" },
+        { _tag: "Right" },
+      ])
+    }),
   )
 
   it.effect("in dollars refuses a model whose price is unknown", () => {

@@ -132,6 +132,26 @@ describe("a daemon that starts", { timeout: 60_000 }, () => {
     await eventually(async () => expect(await daemon.get(`/api/schedules/${id}/runs`)).toMatchObject([{ state: "ok" }]))
   })
 
+  it("takes up the child of another process that dies while it runs", async () => {
+    const background = calling("spawn_subagent", { prompt: "Work.", background: true })
+    const model = await modelServer(({ body, results }) => {
+      const said = JSON.stringify(body)
+      if (said.includes("You are a subagent")) return { events: [], hang: true }
+      return said.includes("owner_restarted")
+        ? "It was lost."
+        : ([load("spawn_subagent"), background][results.length] ?? "Started.")
+    })
+    const chela = cli({ config: modelConfig(model.baseUrl) })
+    const daemon = await daemonOf(chela)
+    // A key that the daemon lacks makes the command work alone.
+    Object.assign(chela.env, { OPENAI_API_KEY: "only-in-this-shell" })
+    const alone = chela.start(["run", "Go", "--session", "s"])
+    await eventually(() => expect(model.requests).toHaveLength(4))
+    alone.child.kill("SIGKILL")
+    const replies = async () => JSON.stringify(await daemon.get("/api/sessions/s/events")).match(/It was lost/g)
+    await eventually(async () => expect(await replies()).toHaveLength(1))
+  })
+
   it("never takes a store that was cut off for an empty one", async () => {
     const chela = cli()
     await chela.run("cron", "add", "Go", "--every", "1h")

@@ -7,20 +7,9 @@ import { Agent } from "../../../services/Agent.ts"
 import { Principal } from "../../../services/Principal.ts"
 import { Sessions } from "../../../services/Sessions.ts"
 import { apiOf, asStored, ById, Invalid, orProblem, Problem } from "../part.ts"
+import { parkedFields, Scope } from "../records.ts"
 
-const Scope = Schema.Literal("once", "chat", "folder", "repository", "anywhere")
-
-const Parked = Schema.Struct({
-  id: Schema.String,
-  sessionId: Schema.String,
-  callId: Schema.String,
-  ...Principal.pick("owner", "audience").fields,
-  tool: Schema.String,
-  input: Schema.Unknown,
-  reason: Schema.String,
-  scopes: Schema.Array(Scope),
-  parkedAt: Schema.Number,
-}).annotations({ identifier: "ParkedCall" })
+const Parked = Schema.Struct(parkedFields).annotations({ identifier: "ParkedCall" })
 
 const Verdict = Schema.Struct({
   answer: Schema.Literal("approve", "deny"),

@@ -35,7 +35,7 @@ export const routes = HttpApiBuilder.group(apiOf(group), "canvas", (handlers) =>
         streamEvents(request, (send) =>
           viewers.watch(send).pipe(
             Effect.andThen(() => send({ type: "following" })),
-            Effect.andThen(Effect.never),
+            Effect.andThen(Effect.interruptible(Effect.never)),
           ),
         ),
       )

@@ -8,9 +8,8 @@ import { storeOf } from "../../../layers/schedules/tables.ts"
 import { Database } from "../../../layers/stores/Database.ts"
 import { Scheduler } from "../../../services/Scheduler.ts"
 import { asOperator } from "../../cli/operator.ts"
-import { apiOf, asStored, ById, countParam, Invalid, NotFound, orProblem, Problem } from "../part.ts"
-
-const Stored = asStored("A schedule: id, name, when, state, nextAt, failures, task, destination and principal.")
+import { apiOf, ById, countParam, Invalid, NotFound, orProblem, Problem } from "../part.ts"
+import { Schedule } from "../records.ts"
 
 const Run = Schema.Struct({
   id: Schema.String,
@@ -23,7 +22,7 @@ const Run = Schema.Struct({
 }).annotations({ identifier: "Run" })
 
 export const group = HttpApiGroup.make("schedules")
-  .add(HttpApiEndpoint.get("list", "/schedules").addSuccess(Schema.Array(Stored)))
+  .add(HttpApiEndpoint.get("list", "/schedules").addSuccess(Schema.Array(Schedule)))
   .add(
     HttpApiEndpoint.get("runs", "/schedules/:id/runs")
       .setPath(ById)
@@ -35,9 +34,9 @@ export const group = HttpApiGroup.make("schedules")
     HttpApiEndpoint.patch("enable", "/schedules/:id")
       .setPath(ById)
       .setPayload(Schema.Struct({ enabled: Schema.Boolean }))
-      .addSuccess(Stored),
+      .addSuccess(Schedule),
   )
-  .add(HttpApiEndpoint.del("remove", "/schedules/:id").setPath(ById).addSuccess(Stored))
+  .add(HttpApiEndpoint.del("remove", "/schedules/:id").setPath(ById).addSuccess(Schedule))
   .addError(Problem)
   .prefix("/api")
 

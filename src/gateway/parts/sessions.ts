@@ -6,7 +6,8 @@ import * as Schema from "effect/Schema"
 import { Journal } from "../../../services/Journal.ts"
 import { Principal } from "../../../services/Principal.ts"
 import { deleteSession, releaseSession, resetSession } from "../../actors/upkeep.ts"
-import { apiOf, asStored, ById, countParam, NotFound, orProblem, Problem } from "../part.ts"
+import { apiOf, ById, countParam, NotFound, orProblem, Problem } from "../part.ts"
+import { JournalEvent, Receipt } from "../records.ts"
 
 const Summary = Schema.Struct({
   id: Schema.String,
@@ -41,13 +42,9 @@ export const group = HttpApiGroup.make("sessions")
     HttpApiEndpoint.get("events", "/sessions/:id/events")
       .setPath(ById)
       .setUrlParams(Schema.Struct({ last: countParam(1_000_000, 1000) }))
-      .addSuccess(asStored("The journal's events, the oldest first.")),
+      .addSuccess(Schema.Array(JournalEvent)),
   )
-  .add(
-    HttpApiEndpoint.get("receipts", "/sessions/:id/receipts")
-      .setPath(ById)
-      .addSuccess(asStored("The signed receipts, the oldest first.")),
-  )
+  .add(HttpApiEndpoint.get("receipts", "/sessions/:id/receipts").setPath(ById).addSuccess(Schema.Array(Receipt)))
   .add(HttpApiEndpoint.post("reset", "/sessions/:id/reset").setPath(ById))
   .add(HttpApiEndpoint.post("release", "/sessions/:id/release").setPath(ById))
   .add(HttpApiEndpoint.del("delete", "/sessions/:id").setPath(ById))
