@@ -38,7 +38,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
   let toolLists = new WeakMap<Tools, EncodedTools>()
   let head: { readonly from: ReadonlyArray<unknown>; readonly bytes: Buffer; readonly hasItems: boolean } | undefined
 
-  const extrasOf = ({ temperature }: ModelRequest) =>
+  const extrasOf = ({ temperature = target.temperature }: ModelRequest) =>
     Object.entries({ ...format.extras, temperature }).filter(
       ([key, value]) => value !== undefined && !refusedFields.has(key),
     )

@@ -17,6 +17,7 @@ export const modelsConfig = section("models", () => {
   const Settings = Schema.Struct({
     ...effort,
     context_window: optionalSetting(Count, "In tokens. Default: the preset's, or what the server reports."),
+    temperature: optionalSetting(Schema.Number.pipe(Schema.between(0, 2)), "Default: the provider's own."),
     images: optionalSetting(Schema.Boolean, "Whether it takes images. If not, it gets a note in their place."),
     price: optionalSetting(
       Schema.Struct({
