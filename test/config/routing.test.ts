@@ -5,7 +5,9 @@ import { cli } from "../support/cli.ts"
 import { modelServer } from "../support/modelServer.ts"
 
 const setUp = async (rest = "") => {
-  const server = await modelServer(({ body }) => String(body.model))
+  const server = await modelServer(({ body }) =>
+    [body.model, body.temperature].filter((each) => each !== undefined).join(" "),
+  )
   const config = `[models]\nmain = { model = "local/main", max_output_tokens = 99 } # mine\n\n[models.providers.local]\nbase_url = "${server.baseUrl}"\n\n${rest}`
   const { run, call, home } = cli({ config })
   return {
@@ -33,6 +35,12 @@ it("asks before a change, and saves none that cannot work", async () => {
   expect(saved()).toBe(config)
   await change({ action: "set_default", model_provider: "local", model: "next" })
   expect(saved()).toBe(config.replace("local/main", "local/next"))
+})
+
+it("sets a model's temperature, which then goes with each request to it", async () => {
+  const { change, modelFor } = await setUp()
+  await change({ action: "upsert_agent", name: "a", model: "local/v1.5", temperature: 0 })
+  expect([await modelFor("Hi", "--agent", "a"), await modelFor("Hi")]).toEqual(["v1.5 0", "main"])
 })
 
 it("routes a prompt by its text or its hint, unless a model is named", async () => {

@@ -1,11 +1,14 @@
+import * as Effect from "effect/Effect"
 import { once } from "node:events"
 import { type AddressInfo, createServer } from "node:net"
 import { expect, it, onTestFinished } from "vitest"
 import * as LiveProbe from "../../layers/hardware/Probe.ts"
-import { mockProbe } from "../../src/testing.ts"
+import { Probe } from "../../services/Probe.ts"
+import { mock, mockProbe } from "../../src/testing.ts"
+import boardInfo from "../../src/tools/hardware/hardware_board_info.ts"
 import memoryMap from "../../src/tools/hardware/hardware_memory_map.ts"
 import memoryRead from "../../src/tools/hardware/hardware_memory_read.ts"
-import { bench } from "./support.ts"
+import { bench, caller } from "./support.ts"
 
 it("reads a server's memory map, and answers that are short or run-length encoded", async () => {
   const replies: Record<string, string> = {
@@ -40,4 +43,22 @@ it("asks before it reads a peripheral", async () => {
   expect((await callWith(probe.layer, memoryRead, { address: "0x3fffffff", length: 1 })).output).toBe("0x3fffffff  01")
   expect((await callWith(probe.layer, memoryRead, { address: "0x3fffffff", length: 2 })).success).toBe(false)
   expect(probe.calls).toHaveLength(1)
+})
+
+it("names a Cortex-M's core from its CPUID, and says which boards there are", async () => {
+  const probe = mock(Probe, {
+    describe: () => Effect.succeed({ features: ["org.gnu.gdb.arm.m-profile"], regions: [] }),
+    read: (_, address) =>
+      Effect.succeed(address === 0xe000ed00 ? Uint8Array.of(0x41, 0xc2, 0x0f, 0x41) : new Uint8Array(4)),
+  })
+  const using = caller(probe.layer, { config: { hardware: { boards: { a: { chip: "STM32F401" } } } } })
+  expect(JSON.parse(await using(boardInfo)({}))).toMatchObject({
+    board: "a",
+    configuredChip: "STM32F401",
+    core: "Cortex-M4 r0p1",
+  })
+  for (const tool of [boardInfo, memoryMap, memoryRead]) {
+    expect(await using(tool)({ board: "b" })).toBe("! There is no such board. There is: a.")
+  }
+  expect(await using(memoryMap)({})).toContain("Set hardware.boards.a.memory")
 })

@@ -1,19 +1,10 @@
 import * as Layer from "effect/Layer"
 import { expect, it } from "vitest"
-import { builtins, type Tool } from "../../src/index.ts"
+import { builtins } from "../../src/index.ts"
 import * as Mocks from "../../src/testing.ts"
 import { procedure } from "../sop/fixtures.ts"
 import { cli } from "../support/cli.ts"
-import { bench } from "./support.ts"
-
-/** Gives a call's output, or its error after `!`. */
-const caller =
-  <R>(layer: Layer.Layer<R>) =>
-  (tool: Tool.Needing<NoInfer<R>>) =>
-  async (input: object) => {
-    const { error, output } = await bench().callWith(layer, tool, input)
-    return error === undefined ? output : `! ${error}`
-  }
+import { caller } from "./support.ts"
 
 it("delegate lists, checks and cancels this conversation's runs, and no others", async () => {
   const agents = Mocks.mockAgents({ answer: () => undefined })

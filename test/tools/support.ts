@@ -35,6 +35,15 @@ export const bench = ({ config = {}, secrets, files, agrees = true }: Setup = {}
 }
 type Run = ReturnType<typeof Mocks.runTool<never>>
 
+/** Calls that give their output, or their error after `!`. */
+export const caller = <R>(layer: Layer.Layer<R>, setup?: Setup) => {
+  const { callWith } = bench(setup)
+  return (tool: Parameters<typeof callWith<R>>[1]) => async (input: unknown) => {
+    const { error, output } = await callWith(layer, tool, input)
+    return error === undefined ? output : `! ${error}`
+  }
+}
+
 export class Reply {
   readonly parts
   constructor(status: number, body?: unknown, headers: Record<string, string> = {}) {

@@ -34,6 +34,21 @@ describe("calculator", () => {
     "1/0; sqrt(-1); 9^9^9; 1,000 + 1; max(1,000); 2(3); 15% * 2; x; a.b; mode(1, 2); tan(pi/2); 1 | 2".split("; "),
   )("refuses %s", async (expression) => expect((await call(calculator, { expression })).success).toBe(false))
 
+  const byName = sums.split(/\s*[;\n]\s*/).flatMap((sum) => {
+    const [, name = "", given = "", value] = /^(\w+)\((.*)\) = (.*)$/.exec(sum) ?? []
+    return value === undefined ? [] : [{ name, given: given.split(", "), value }]
+  })
+  it.each(byName)("$name gives the same as a function", async ({ name, given, value }) => {
+    const figures = await Promise.all(
+      given.map(async (expression) => Number((await call(calculator, { expression })).output)),
+    )
+    const named = operations
+      .get(name)
+      ?.takes.map((key, index) => [key.replace("?", ""), key === "values" ? figures.slice(index) : figures[index]])
+    const { output } = await call(calculator, { function: name, ...Object.fromEntries(named ?? []) })
+    expect(Number(output)).toBeCloseTo(Number(value), 12)
+  })
+
   it("takes a function's arguments by name", async () => {
     expect((await call(calculator, { function: "percentile", p: 50, values: [3, 1, 2] })).output).toBe("2")
     expect((await call(calculator, { function: "subtract", b: 1, a: 3 })).output).toBe("2")

@@ -18,10 +18,22 @@ const directions = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0] } a
 /** These can submit a form, and so ask as a request that changes something does. */
 const operates = /^(click|check|fill|type|select|press|keys|clickAt|drag)$/
 
-const perform = (browser: Engine, command: PageCommand) =>
-  Effect.map(browser.perform(command), ({ text = "Done.", refused }) =>
-    refused.length > 0 ? `${text}\n\nRequests of the page that were refused:\n${bullets(refused)}` : text,
+const perform = (browser: Engine, command: PageCommand, shown = (text: string) => text) =>
+  Effect.map(
+    browser.perform(command),
+    ({ text = "Done.", refused }) =>
+      shown(text) + (refused.length > 0 ? `\n\nRequests of the page that were refused:\n${bullets(refused)}` : ""),
   )
+
+const control =
+  /^- '?(button|link|(text|search|check|combo|list)box|radio|switch|slider|spinbutton|option|tab|treeitem|menuitem\w*)\b|\[cursor=pointer\]/
+
+/** A snapshot's title and address, and of its tree only what can be operated. */
+const onlyControls = (snapshot: string) =>
+  snapshot
+    .split("\n")
+    .flatMap((line) => (!line.trimStart().startsWith("- ") || control.test(line.trim()) ? line.trim() : []))
+    .join("\n")
 
 const on = <Input, Encoded>(
   input: Schema.Schema<Input, Encoded> & { readonly fields: Schema.Struct.Fields },
@@ -64,7 +76,10 @@ export default Tool.make({
     "Drive a headless browser: open a page, read its accessibility snapshot, click, type and take screenshots.",
   ...actions<Engine>({
     open: on(Struct({ url: Text }), ({ url }) => ({ do: "open", url })),
-    snapshot: on(Struct({ depth: optional(Whole(1)) }), ({ depth }) => ({ do: "snapshot", depth })),
+    snapshot: action(Struct({ depth: optional(Whole(1)), interactive_only: optional(Schema.Boolean) }), {
+      run: ({ depth, interactive_only }, browser) =>
+        perform(browser, { do: "snapshot", depth }, interactive_only ? onlyControls : undefined),
+    }),
     get_title: on(Nothing, () => ({ do: "title" })),
     get_url: on(Nothing, () => ({ do: "url" })),
     get_text: onElement("text"),

@@ -27,6 +27,7 @@ const Input = Schema.Struct({
   ),
   model: Schema.optional(described(Schema.String, "PROVIDER/ID, or the ID with model_provider")),
   model_provider: Schema.optional(Text),
+  temperature: Schema.optional(described(Schema.Number.pipe(Schema.between(0, 2)), "Of model, wherever it is used")),
   hint: Schema.optional(described(Text, "The scenario's name")),
   keywords: Schema.optional(List),
   patterns: Schema.optional(described(List, "Exact texts")),
@@ -44,12 +45,12 @@ type Input = typeof Input.Type
 const onlyReads = ({ action = "get" }: Input) => action === "get" || action === "list_hints"
 
 const shown = (generation: Generation) => {
-  const { main, fallback } = modelsConfig.of(generation)
+  const { main, fallback, settings } = modelsConfig.of(generation)
   const agents = Record.map(agentsConfig.of(generation), (table) => ({
     ...table,
     allowed_tools: profileOf(riskProfilesConfig.of(generation), table.risk_profile)?.allowed_tools,
   }))
-  return { main, fallback, ...routingConfig.of(generation), agents }
+  return { main, fallback, settings, ...routingConfig.of(generation), agents }
 }
 
 const routeEdits = (old: Generation, hint: string, model: string | undefined, input: Input): Planned => {
@@ -106,9 +107,15 @@ export default Tool.make({
       if (input.action === "list_hints") return { data: Object.keys(routingConfig.of(current).routes) }
       if (onlyReads(input)) return { data: shown(current) }
       const model = yield* usableModel(input, current)
+      const { temperature } = input
+      if (temperature !== undefined && !model) return yield* Tool.fail("Give the model that the temperature is for.")
+      const settings = model ? editsOf(["models", "settings", model], { temperature }) : []
       const data = shown(
         yield* config.update((old) =>
-          Either.mapLeft(plan(old, input, model), (why) => new ConfigError({ message: `Not saved. ${why}` })),
+          Either.mapBoth(plan(old, input, model), {
+            onLeft: (why) => new ConfigError({ message: `Not saved. ${why}` }),
+            onRight: (edits) => [...edits, ...settings],
+          }),
         ),
       )
       return { output: `${saved}\n${JSON.stringify(data)}`, data }
