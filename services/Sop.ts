@@ -121,6 +121,10 @@ export interface SopRun {
   readonly retries: number
   /** The runtime that is working on the step. */
   readonly holder?: string | undefined
+  /** How often a process has died while it held this visit. */
+  readonly crashes?: number | undefined
+  /** The last that the operator was told of this visit's gate. */
+  readonly told?: "waiting" | "overdue" | "cancelled" | undefined
   /** The `key` of the event that started it. */
   readonly cause?: string | undefined
   /** It stopped in front of a person, who decides whether it goes on. */

@@ -28,13 +28,14 @@ export class SopStore extends Context.Tag("chela/SopStore")<
     readonly add: (sop: string, admit: (seen: Admission) => Result<SopRun>) => Result<SopRun>
     /** Atomic across processes, and on disk before it returns. */
     readonly change: (id: string, change: (run: SopRun) => Result<SopRun>) => Result<SopRun>
-    /** Makes this runtime the holder of the present step, unless a live one is. */
+    /** Makes this runtime the holder of the present step, unless a live one is. A dead one counts as a crash. */
     readonly claim: (id: string) => Result<SopRun>
     readonly find: (id: string) => Result<SopRun>
     /** The active ones first, then the latest. */
     readonly list: (filter: {
       readonly owner?: string | undefined
       readonly sop?: string | undefined
+      readonly isActive?: true
       readonly limit: number
     }) => Result<ReadonlyArray<SopRun>>
   }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs"
+import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { replaceFile } from "../replaceFile.ts"
 import { names } from "./layout.ts"
@@ -11,5 +11,23 @@ export const isPaused = (home: string): boolean => existsSync(join(home, names.p
 
 export const pause = (home: string, restoredFrom: string): void =>
   replaceFile(join(home, names.paused), JSON.stringify({ restoredFrom, at: Date.now() }))
+
+export const pauseForDamage = (home: string, setAsideIn: string): void =>
+  replaceFile(join(home, names.paused), JSON.stringify({ setAsideIn, at: Date.now() }))
+
+/** What everyone must be told, while the home is paused because its database was set aside. */
+export const damageNews = (home: string): string | undefined => {
+  if (!isPaused(home)) return undefined
+  const { setAsideIn }: { readonly setAsideIn?: string } = JSON.parse(readFileSync(join(home, names.paused), "utf8"))
+  return (
+    setAsideIn &&
+    `The database was damaged, and is kept in ${setAsideIn}. The one in use began empty: it has none of the earlier ` +
+      "conversations, approvals, schedules, webhooks, memories or spending. Nothing runs by itself until you restore " +
+      'a backup (see "chela backup list"), or accept that with "chela backup resume".'
+  )
+}
+
+export const whyPaused = (home: string): string | undefined =>
+  isPaused(home) ? (damageNews(home) ?? 'The home was restored, so nothing runs until "chela backup resume".') : undefined
 
 export const resume = (home: string): void => rmSync(join(home, names.paused), { force: true })

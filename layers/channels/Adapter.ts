@@ -71,6 +71,8 @@ export interface Adapter {
   readonly listen: (line: Line, signal: AbortSignal) => Promise<unknown>
   /** Gives the message's id. */
   readonly post: (place: Place, part: Part) => Promise<string>
+  /** The ids of the bot's posts since then that may be this part. For when an attempt's answer was lost. */
+  readonly findPosted?: (place: Place, part: Part, since: number) => Promise<ReadonlyArray<string>>
   readonly download: (attachment: Attachment) => Promise<Uint8Array>
   /** Whether a failure is the platform's last word, and otherwise how long it asked to be left alone. */
   readonly judge: (error: unknown) => { readonly isFinal: boolean; readonly retryAfterMs?: number | undefined }

@@ -31,7 +31,7 @@ export const makeChannelSource = (office: Office, isHeld: () => boolean): Channe
   const placeOf = (target: Target) => Effect.flatMap(currentSender, (sender) => reach.placeOf(target, sender))
 
   const post = Effect.fnUntraced(function* (place: Place, letter: Letter) {
-    if (isHeld()) return yield* refuse('Channels are paused after a restore. Run "chela backup resume".')
+    if (isHeld()) return yield* refuse('Channels are paused until "chela backup resume".')
     if ((letter.file?.bytes.length ?? 0) > maxAttachmentBytes) return yield* refuse("A file is limited to 25 MiB.")
     const key = yield* outbox.queue(place, letter)
     yield* outbox.flush(threadKey(place))

@@ -5,7 +5,7 @@ import { ChannelError, type Place, type Post, type Posted } from "../../services
 import { newId } from "../../services/Id.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { Store } from "../stores/Database.ts"
-import type { Button } from "./Adapter.ts"
+import type { Button, Part } from "./Adapter.ts"
 import { type Clients, requestMs } from "./clients.ts"
 import { threadKey } from "./routes.ts"
 import { split } from "./split.ts"
@@ -34,6 +34,7 @@ interface Row {
 const maxInlineChars = 40_000
 const triedForMs = 24 * 60 * 60 * 1000
 const longestWaitMs = 5 * 60 * 1000
+const clockSkewMs = 5 * 60 * 1000
 const claimMs = requestMs + 10_000
 
 const typedInstead = (buttons: ReadonlyArray<Button>) =>
@@ -109,6 +110,22 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
       { sync: false },
     )
 
+  /** An earlier attempt may have arrived, if its answer was lost or its process died. When in doubt it is posted again. */
+  const findEarlier = Effect.fnUntraced(function* ({ attempts, at }: Row, place: Place, part: Part) {
+    if (attempts === 1 || part.file) return undefined
+    const alike = yield* Effect.catchIf(
+      clients.call(place.channel, async (adapter) => (await adapter.findPosted?.(place, part, at - clockSkewMs)) ?? []),
+      ({ reason }) => reason === "rejected",
+      () => Effect.succeed([]),
+    )
+    if (alike.length === 0) return undefined
+    const known = yield* store.read<{ outcome: string }>(
+      `SELECT outcome FROM channel_outbox WHERE state = 'sent' AND outcome IN (${alike.map(() => "?").join()})`,
+      alike,
+    )
+    return alike.find((id) => !known.some(({ outcome }) => outcome === id))
+  })
+
   const attempt = (row: Row) => {
     const { place, file, ...body }: Body = JSON.parse(row.body)
     const nonce = createHash("sha256").update(`${row.key} ${row.part}`).digest("hex").slice(0, 24)
@@ -121,10 +138,10 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
       yield* Effect.logError(`A message to ${place.room} was given up. ${message}`)
       return yield* settle(row, "failed", message)
     })
-    return clients
-      .call(place.channel, (adapter) => adapter.post(place, part))
-      .pipe(
-        Effect.matchEffect({ onFailure, onSuccess: (id) => settle(row, "sent", id) }),
+    return findEarlier(row, place, part).pipe(
+        Effect.flatMap((id) => id === undefined ? clients.call(place.channel, (adapter) => adapter.post(place, part)) : Effect.succeed(id)),
+        Effect.flatMap((id) => settle(row, "sent", id)),
+        Effect.catchTag("ChannelError", onFailure),
         Effect.onInterrupt(() => Effect.ignore(putOff(row, 0, "It was interrupted."))),
       )
   }

@@ -75,13 +75,14 @@ export const makeRecords = (
       change(id, (run) =>
         run.holder !== undefined && run.holder !== presence.self && presence.isAlive(run.holder)
           ? new SopError({ message: `Process ${Number.parseInt(run.holder)} is working on run ${id}.` })
-          : Effect.succeed({ ...run, holder: presence.self, isLeft: undefined }),
+          : Effect.succeed({ ...run, holder: presence.self, isLeft: undefined, crashes: run.holder === undefined || run.holder === presence.self ? run.crashes : (run.crashes ?? 0) + 1 }),
       ),
     find: (id) => find(read, id),
-    list: ({ owner, sop, limit }) =>
+    list: ({ owner, sop, isActive, limit }) =>
       select(
         read,
-        `owner = COALESCE(?, owner) AND sop = COALESCE(?, sop) ORDER BY ended_at IS NOT NULL, started_at DESC LIMIT ?`,
+        `owner = COALESCE(?, owner) AND sop = COALESCE(?, sop) ${isActive ? "AND ended_at IS NULL" : ""}
+         ORDER BY ended_at IS NOT NULL, started_at DESC LIMIT ?`,
         owner ?? null,
         sop ?? null,
         limit,

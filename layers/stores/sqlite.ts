@@ -27,7 +27,7 @@ const settings = [
 const advice: ReadonlyArray<readonly [RegExp, string]> = [
   [
     /^SQLITE_(CORRUPT|NOTADB)/,
-    "It is damaged, and was left as it is. Restore a backup, or move it aside to start afresh.",
+    'It is damaged, and was left as it is. Restore a backup, or start "chela daemon" anew, which sets it aside.',
   ],
   [/^(SQLITE_FULL|ENOSPC)/, "Free some disk space; nothing that was acknowledged is lost."],
   [/^(SQLITE_(READONLY|CANTOPEN)|EACCES|EROFS|ENOTDIR|EEXIST)/, "Its folder must exist and be writable."],

@@ -28,6 +28,12 @@ export const sopConfig = section("sop", () => {
       "out_of_band_required",
       "Who may clear a gate: a person, either, or the agent. A checkpoint or a policy always takes a person.",
     ),
+    approval_timeout_secs: setting(Schema.NonNegativeInt, 300, "When a gate is overdue. 0 is never."),
+    approval_timeout_action: setting(
+      Schema.Literal("escalate", "cancel"),
+      "escalate",
+      "Whether an overdue gate is reported to the operator and goes on waiting, or cancels its run.",
+    ),
     procedural_memory_enabled: setting(Schema.Boolean, false, "Offer `sop_workshop`."),
     max_concurrent_total: setting(Count, 4, "The most runs at work at once. One at a gate does not count."),
     max_step_visits: setting(Count, 256, "The most times that a run goes through one step."),

@@ -13,6 +13,7 @@ import { host } from "../cli/host.ts"
 import { listen } from "../gateway/server.ts"
 import { observed, type Observer, watchTurns } from "./activity.ts"
 import { Daemon } from "./Daemon.ts"
+import { checkAtStart } from "./database.ts"
 import { count } from "./metrics.ts"
 import { residents } from "./residents.ts"
 import { supervise } from "./supervise.ts"
@@ -91,6 +92,7 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
 /** Hosts the home's actors, residents and gateway until it is told to stop. */
 export const runDaemon = Effect.fnUntraced(function* (home: string, port: number | undefined) {
   yield* claimHome(home)
+  yield* checkAtStart(home)
   const life = Effect.suspend(() => {
     const observers = new Set<Observer>()
     return Effect.provide(serve(home, port, observers), host(home, observed(observers), true))

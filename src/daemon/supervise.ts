@@ -26,7 +26,7 @@ export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, isSingl
 
   const attempt = Effect.gen(function* () {
     while (actsAlone && isPaused(home)) {
-      report({ state: "paused", detail: 'The home was restored. Run "chela backup resume".' })
+      report({ state: "paused", detail: 'Until "chela backup resume".' })
       yield* Effect.sleep("2 seconds")
     }
     report({ state: "ok" })

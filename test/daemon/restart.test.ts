@@ -151,16 +151,4 @@ describe("a daemon that starts", { timeout: 60_000 }, () => {
     const replies = async () => JSON.stringify(await daemon.get("/api/sessions/s/events")).match(/It was lost/g)
     await eventually(async () => expect(await replies()).toHaveLength(1))
   })
-
-  it("never takes a store that was cut off for an empty one", async () => {
-    const chela = cli()
-    await chela.run("cron", "add", "Go", "--every", "1h")
-    const path = join(chela.home, "chela.db")
-    const whole = readFileSync(path)
-    const half = whole.subarray(0, whole.length / 2)
-    writeFileSync(path, half)
-    const [daemon, list] = [await chela.run("daemon", "run", "--port", "0"), await chela.run("cron", "list")]
-    expect([daemon.code, list.code, daemon.stderr]).toEqual([1, 1, expect.stringMatching(/malformed|damaged/)])
-    expect(readFileSync(path).equals(half)).toBe(true)
-  })
 })

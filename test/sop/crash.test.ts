@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { cli } from "../support/cli.ts"
+import { daemonOf, eventually, modelConfig } from "../support/daemon.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { install, procedure } from "./fixtures.ts"
 
@@ -47,6 +48,29 @@ it("loses and repeats no step when it is killed before and after the work of eac
     "completed",
     ["1 started", "1 completed", "3 gated", "3 approved", "3 completed", "4 completed"],
   ])
+})
+
+it("gives up a step that the daemon dies under again and again", { timeout: 120_000 }, async () => {
+  const model = await modelServer(() => ({ events: [], hang: true }))
+  const chela = cli({ config: modelConfig(model.baseUrl) })
+  install(procedure("1. Fatal\n   - on_failure: retry:2"), chela.home)
+  const first = chela.start(["sop", "run", "p"])
+  const asked = (times: number) => eventually(() => expect(model.requests).toHaveLength(times))
+  await asked(1)
+  first.child.kill("SIGKILL")
+  await first.done
+  // A stop that is asked for is no crash.
+  await chela.run("config", "set", "daemon.drain_secs", "0")
+  for (const [i, signal] of (["SIGTERM", "SIGKILL", "SIGKILL"] as const).entries()) {
+    const daemon = await daemonOf(chela)
+    await asked(i + 2)
+    await daemon.signal(signal)
+  }
+  const daemon = await daemonOf(chela)
+  await eventually(async () =>
+    expect(await daemon.get("/api/sop/runs")).toMatchObject([{ state: "failed", error: expect.stringContaining("3 times") }]),
+  )
+  expect(model.requests).toHaveLength(4)
 })
 
 it("takes a finished step's answer from its journal when the run had not yet recorded it", async () => {

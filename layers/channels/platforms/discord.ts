@@ -153,6 +153,15 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
       const options = { ...body, ...noMentions, nonce, enforce_nonce: true }
       return (await api.channels.createMessage(await destinationOf(place), options)).id
     },
+    // Discord honours a nonce for a few minutes only, and does not keep it with the message.
+    findPosted: async (place, { text }, since) => {
+      rest.setToken(token)
+      const bot = await api.users.getCurrent()
+      const latest = await api.channels.getMessages(await destinationOf(place), { limit: 100 })
+      return latest
+        .filter(({ author, content, timestamp }) => author.id === bot.id && content.trim() === text.trim() && Date.parse(timestamp) >= since)
+        .map(({ id }) => id)
+    },
     download: ({ ref }) => fetchFile(ref),
     judge: (error) => ({
       isFinal: error instanceof RangeError || (error instanceof DiscordAPIError && isFinalStatus(error.status)),

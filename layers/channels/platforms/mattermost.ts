@@ -25,6 +25,7 @@ for (const [name, value] of Object.entries({ WebSocket, CloseEvent })) {
 /** Mattermost's own buttons call back over HTTP, which a daemon on loopback cannot take. Reactions stand in. */
 const digits = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "keycap_ten"]
 const commandsProp = "chela_commands"
+const nonceProp = "chela_nonce"
 const legendChars = 1200
 
 export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): Adapter => {
@@ -81,6 +82,10 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
     })
   }
 
+  const addButtons = async (post: string, count: number) => {
+    for (const name of digits.slice(0, count)) await client.addReaction((await me()).id, post, name)
+  }
+
   const upload = async (channel: string, { name, bytes }: { readonly name: string; readonly bytes: Buffer }) => {
     const form = new FormData()
     form.set("channel_id", channel)
@@ -131,11 +136,19 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
           // With this the server fetches no preview of a link.
           unsafe_links: "true",
           disable_group_highlight: true,
+          [nonceProp]: nonce,
           ...(legend.length > 0 && { [commandsProp]: buttons.map(({ command }) => command) }),
         },
       })
-      for (const name of digits.slice(0, buttons.length)) await client.addReaction(bot, id, name)
+      await addButtons(id, buttons.length)
       return id
+    },
+    findPosted: async (place, { nonce, buttons }, since) => {
+      const bot = (await me()).id
+      const { posts } = await client.getPostsSince(await channelOf(place), since)
+      const found = Object.values(posts).find(({ user_id, props }) => user_id === bot && props?.[nonceProp] === nonce)
+      if (found) await addButtons(found.id, buttons.length)
+      return found ? [found.id] : []
     },
     download: ({ ref }) => fetchFile(client.getFileRoute(ref), token),
     judge: (error) => ({

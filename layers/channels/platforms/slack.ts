@@ -149,7 +149,7 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
       }
       return connected(signal, start, () => socket.disconnect())
     },
-    post: async (place, { text, buttons, file }) => {
+    post: async (place, { text, buttons, file, nonce }) => {
       const channel = await channelOf(place)
       const { thread } = place
       if (file) {
@@ -162,12 +162,20 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
         text,
         ...(thread !== undefined && { thread_ts: thread }),
         ...(buttons.length > 0 && { blocks: blocksOf(text, buttons) }),
+        metadata: { event_type: "chela_post", event_payload: { nonce } },
         parse: "none",
         link_names: false,
         unfurl_links: false,
         unfurl_media: false,
       })
       return ts
+    },
+    findPosted: async (place, { nonce }, since) => {
+      const wanted = { channel: await channelOf(place), oldest: (since / 1000).toFixed(6), include_all_metadata: true, limit: 200 }
+      const { messages = [] } = await (place.thread === undefined
+        ? web.conversations.history(wanted)
+        : web.conversations.replies({ ...wanted, ts: place.thread }))
+      return messages.flatMap(({ ts = "", metadata }) => (JSON.stringify(metadata ?? {}).includes(nonce) ? [ts] : []))
     },
     download: async ({ ref }) => fetchFile(ref, isOwn(ref) ? token : undefined),
     judge: (error) =>

@@ -4,7 +4,7 @@ import * as Record from "effect/Record"
 import * as Option from "effect/Option"
 import { isAtGate, SopError, type SopRun, stepOf } from "../../../services/Sop.ts"
 import type { SopApproval } from "../../../services/SopEngine.ts"
-import { finish, isCheckpoint, type Moment, recorded } from "./machine.ts"
+import { ended, finish, isCheckpoint, type Moment, recorded } from "./machine.ts"
 
 const named = <A>(table: Readonly<Record<string, A>>, name: string) => Option.getOrUndefined(Record.get(table, name))
 
@@ -38,9 +38,24 @@ const edited = (run: SopRun, { person, edit }: SopApproval, now: number): Either
   return Either.right(recorded({ ...run, piped, approvedBy: [] }, now, { event: "edited", by: person }))
 }
 
+export const isOverdue = (run: SopRun, { config: { approval_timeout_secs: seconds }, now }: Moment): boolean => {
+  const since = run.history.findLast(({ event }) => event === "gated")?.at ?? now
+  return isAtGate(run) && seconds > 0 && now - since >= seconds * 1000
+}
+
+/** The cancelled run, if its gate's timeout calls for that. No timeout ever approves. */
+export const afterTimeout = (run: SopRun, moment: Moment): SopRun | undefined => {
+  const { config, now } = moment
+  if (config.approval_timeout_action !== "cancel" || !isOverdue(run, moment)) return undefined
+  const why = `Nobody approved step ${run.step} within ${config.approval_timeout_secs} s.`
+  return ended(recorded(run, now, { event: "cancelled", by: "the timeout" }), now, "cancelled", why)
+}
+
 export const approved = (before: SopRun, approval: SopApproval, moment: Moment): Either.Either<SopRun, SopError> =>
   Either.gen(function* () {
     if (!isAtGate(before)) return yield* Either.left(`Run ${before.id} is ${before.state}, not at a gate.`)
+    const lapsed = afterTimeout(before, moment)
+    if (lapsed) return lapsed
     const quorum = yield* quorumFor(before, approval.person, moment)
     const shown = yield* edited(before, approval, moment.now)
     const by = approval.person ?? "the agent"

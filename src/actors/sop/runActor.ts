@@ -11,7 +11,7 @@ import { Principal } from "../../../services/Principal.ts"
 import { needsWork, SopError, type SopRun } from "../../../services/Sop.ts"
 import type { SopStore } from "../../../services/SopStore.ts"
 import { StoreError } from "../../../services/StoreError.ts"
-import { finish } from "./machine.ts"
+import { ended, finish } from "./machine.ts"
 import type { Work } from "./work.ts"
 
 /** Answered once the run has ended, is at a gate, or needs its caller. `approvals` lasts only that long. */
@@ -35,6 +35,14 @@ export const SopRunActor: ActorKind<Drive | Halt> = {
   repeatable: ["Drive", "Halt"],
 }
 
+const maxCrashes = 3
+
+/** It bypasses `on_failure`, since a retry would only bring the next process down. */
+const givenUp = (run: SopRun, now: number) =>
+  run.endedAt === undefined
+    ? ended(run, now, "failed", `Chela stopped under step ${run.step} ${maxCrashes} times, so it was given up.`)
+    : run
+
 /** Works through steps, with each result and the move that follows it saved as one change. */
 export const makeDrive = (store: SopStore["Type"], work: Work, currentConfig: Effect.Effect<SopConfig>) =>
   Effect.fnUntraced(function* (id: string, approvals: Principal["approvals"]) {
@@ -42,6 +50,10 @@ export const makeDrive = (store: SopStore["Type"], work: Work, currentConfig: Ef
     while (needsWork(yield* store.find(id))) {
       const run = yield* store.claim(id)
       if (!needsWork(run)) return yield* release
+      if ((run.crashes ?? 0) >= maxCrashes) {
+        const now = yield* Clock.currentTimeMillis
+        return yield* Effect.asVoid(store.change(id, (latest) => Effect.succeed(givenUp(latest, now))))
+      }
       const result = yield* Effect.onError(work({ ...run, principal: { ...run.principal, approvals } }), () => release)
       const moment = { config: yield* currentConfig, now: yield* Clock.currentTimeMillis }
       // It may have been cancelled meanwhile, from another process.

@@ -119,7 +119,7 @@ const restore = command(
   }),
 )
 
-const resume = command("Let schedules and channels run again after a restore", { json }, (flags) =>
+const resume = command("Let schedules and channels run again after a restore or damage", { json }, (flags) =>
   Effect.gen(function* () {
     const wasPaused = Paused.isPaused(homeDirectory())
     yield* attempt(() => Paused.resume(homeDirectory()))

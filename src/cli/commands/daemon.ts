@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { spawn } from "node:child_process"
 import { existsSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from "node:fs"
+import { damageNews } from "../../../layers/backup/paused.ts"
 import { configPath, load } from "../../../layers/config/file.ts"
 import { daemonFiles, findDaemon, isDaemonRunning } from "../../../layers/daemon/address.ts"
 import { gatewayToken } from "../../../layers/daemon/claim.ts"
@@ -65,6 +66,8 @@ const start = command(
     const child = spawn(process.execPath, args, { cwd: home, env, detached: true, stdio: ["ignore", output, output] })
     yield* waitUntil(() => child.exitCode !== null || findDaemon(home) !== undefined, 60)
     const started = findDaemon(home)
+    const damage = damageNews(home)
+    if (started && damage) note(damage, "yellow")
     if (started) return yield* print(`The daemon is running at ${started.url}`)
     yield* new Failed({ message: `The daemon did not start.\n${readFileSync(log).subarray(logged).toString().trim()}` })
   }),

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { isPaused } from "../../../layers/backup/paused.ts"
+import { whyPaused } from "../../../layers/backup/paused.ts"
 import { findDaemon } from "../../../layers/daemon/address.ts"
 import { storeOf } from "../../../layers/schedules/tables.ts"
 import { Database } from "../../../layers/stores/Database.ts"
@@ -26,7 +26,8 @@ const dependants = Effect.fnUntraced(function* (generation: Generation) {
 })
 
 export const daemon: Check = Effect.fnUntraced(function* ({ home, generation }) {
-  const paused = isPaused(home) ? [warn('The home was restored, so nothing runs until "chela backup resume".')] : []
+  const why = whyPaused(home)
+  const paused = why ? [warn(why)] : []
   const found = findDaemon(home)
   if (!found) {
     const idle = (yield* dependants(generation)).join(", ")

@@ -18,7 +18,7 @@ export const procedures: Resident = {
   actsAlone: true,
   run: Effect.fnUntraced(function* (report) {
     const [store, config, { home }] = [yield* SopStore, yield* ConfigGeneration, yield* Daemon]
-    yield* Effect.forEach((yield* store.list({ limit: 1000 })).filter(isAdrift), carryOn)
+    yield* Effect.forEach((yield* store.list({ isActive: true, limit: 10_000 })).filter(isAdrift), carryOn)
     const feeding = yield* FiberMap.make<string>()
     const faults = new Map<string, string>()
 

@@ -47,6 +47,8 @@ export const ledger = () => {
     files: new Map<string, Buffer>(),
     /** While `isMute`, the inbound connection is open and nothing crosses it. `failures` posts are answered with 503. */
     state: { isMute: false, failures: 0 },
+    /** Called once a post is shown. If it gives true, the answer to that post is a 503. */
+    hooks: { afterPost: (): boolean | Promise<boolean> => false },
   }
 }
 

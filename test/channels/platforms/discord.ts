@@ -45,6 +45,10 @@ export const discord = async (): Promise<Platform & { readonly dispatch: (t: str
       })
       return { id: shown.at(-1)?.id }
     },
+    "GET channels/#/messages": ([channel = ""]) =>
+      shown
+        .filter(({ to, thread }) => (thread ?? to) === channel.replace(/^7/, ""))
+        .map(({ id, text }) => ({ id, content: text, author: { id: bot }, timestamp: new Date().toISOString() })),
     "PATCH channels/#/messages/#": ([, id], { components }) => {
       for (const each of shown) if (each.id === id) each.buttons = components
       return {}
@@ -69,6 +73,7 @@ export const discord = async (): Promise<Platform & { readonly dispatch: (t: str
       ? { file: await fileIn(await formOf(request)) }
       : JSON.parse(request.body.toString() || "{}")
     const result = routes[name]?.(path.match(/\d+/g) ?? [], body)
+    if (name === "POST channels/#/messages" && (await kept.hooks.afterPost())) return reply(response, {}, 503)
     return result ? reply(response, result) : reply(response, { code: 10_003, message: `Unknown: ${name}` }, 404)
   })
 

@@ -33,6 +33,9 @@ export const mattermost = async (): Promise<Platform> => {
       return { file_infos: [{ id }] }
     },
     "GET posts/#": ([id = ""]) => posts.get(id),
+    "GET channels/#/posts": ([channel]) => ({
+      posts: Object.fromEntries([...posts].filter(([, { channel_id }]) => channel_id === channel)),
+    }),
     "POST posts": (_, given) => {
       const { channel_id, root_id, message: text, props, file_ids } = given
       const post = { ...given, id: nextId(), user_id: bot, type: "" }
@@ -75,6 +78,7 @@ export const mattermost = async (): Promise<Platform> => {
     const body =
       name === "POST files" ? await fileIn(await formOf(request)) : JSON.parse(request.body.toString() || "{}")
     const result = routes[name]?.(path.match(/\d+/g) ?? [], body)
+    if (name === "POST posts" && (await kept.hooks.afterPost())) return reply(response, { status_code: 503 }, 503)
     return result ? reply(response, result) : reply(response, { status_code: 404, message: name }, 404)
   })
 

@@ -15,6 +15,12 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
     return shown.at(-1)?.id
   }
 
+  const history = ({ channel, ts, include_all_metadata }: Json) => ({
+    messages: shown
+      .filter(({ to, thread }) => to === channel.replace(/^D/, "") && thread === ts)
+      .map(({ id, metadata }: Json) => ({ ts: id, metadata: include_all_metadata && metadata })),
+  })
+
   const methods: Record<string, (args: Json) => object> = {
     "auth.test": () => ({ user_id: bot }),
     "apps.connections.open": () => ({ url: server.url.replace("http", "ws") }),
@@ -25,11 +31,13 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
       channel: { id: String(kept.rooms.push({ name, isPrivate: is_private === "true", members: [] })) },
     }),
     "conversations.invite": ({ channel, users }) => (kept.rooms[channel - 1]?.members.push(users), {}),
-    "chat.postMessage": ({ channel, text, thread_ts: thread, blocks = "[]" }) => {
+    "chat.postMessage": ({ channel, text, thread_ts: thread, blocks = "[]", metadata = "{}" }) => {
       if (!text || text.length > 3000) return { ok: false, error: text ? "invalid_blocks" : "no_text" }
       const buttons = JSON.parse(blocks).flatMap(({ elements = [] }: Json) => elements.map(({ value }: Json) => value))
-      return { ts: show(channel, { text, thread, buttons, pings: text.includes("<!") }) }
+      return { ts: show(channel, { text, thread, buttons, metadata: JSON.parse(metadata), pings: text.includes("<!") }) }
     },
+    "conversations.history": history,
+    "conversations.replies": history,
     "chat.postEphemeral": ({ text }) => (kept.told.push(text), {}),
     "chat.update": ({ ts, blocks }) => {
       for (const each of shown) if (each.id === ts && !blocks.includes("actions")) each.buttons = []
@@ -59,7 +67,9 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
     if (kept.files.has(pathname)) return response.end(kept.files.get(pathname))
     if (name === "chat.postMessage" && state.failures-- > 0) return reply(response, {}, 503)
     const args = Object.fromEntries(new URLSearchParams(request.body.toString()))
-    return reply(response, { ok: true, ...(methods[name]?.(args) ?? { ok: false, error: "unknown_method" }) })
+    const result = methods[name]?.(args) ?? { ok: false, error: "unknown_method" }
+    if (name === "chat.postMessage" && (await kept.hooks.afterPost())) return reply(response, {}, 503)
+    return reply(response, { ok: true, ...result })
   })
 
   sockets(server, (socket) => {
