@@ -13,7 +13,15 @@ export const names = {
 
 export const keyFolders: ReadonlyArray<string> = ["keys", "secrets"]
 
-const ofThisMachine = new Set<string>([names.backups, names.damaged, names.paused, names.restore, names.staging, "locks", "daemon"])
+const ofThisMachine = new Set<string>([
+  names.backups,
+  names.damaged,
+  names.paused,
+  names.restore,
+  names.staging,
+  "locks",
+  "daemon",
+])
 
 /** Whether a name at the top of a home is copied by a backup and replaced by a restore. */
 export const isState = (name: string): boolean =>

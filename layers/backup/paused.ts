@@ -28,6 +28,8 @@ export const damageNews = (home: string): string | undefined => {
 }
 
 export const whyPaused = (home: string): string | undefined =>
-  isPaused(home) ? (damageNews(home) ?? 'The home was restored, so nothing runs until "chela backup resume".') : undefined
+  isPaused(home)
+    ? (damageNews(home) ?? 'The home was restored, so nothing runs until "chela backup resume".')
+    : undefined
 
 export const resume = (home: string): void => rmSync(join(home, names.paused), { force: true })

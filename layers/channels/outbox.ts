@@ -139,11 +139,13 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
       return yield* settle(row, "failed", message)
     })
     return findEarlier(row, place, part).pipe(
-        Effect.flatMap((id) => id === undefined ? clients.call(place.channel, (adapter) => adapter.post(place, part)) : Effect.succeed(id)),
-        Effect.flatMap((id) => settle(row, "sent", id)),
-        Effect.catchTag("ChannelError", onFailure),
-        Effect.onInterrupt(() => Effect.ignore(putOff(row, 0, "It was interrupted."))),
-      )
+      Effect.flatMap((id) =>
+        id === undefined ? clients.call(place.channel, (adapter) => adapter.post(place, part)) : Effect.succeed(id),
+      ),
+      Effect.flatMap((id) => settle(row, "sent", id)),
+      Effect.catchTag("ChannelError", onFailure),
+      Effect.onInterrupt(() => Effect.ignore(putOff(row, 0, "It was interrupted."))),
+    )
   }
 
   /** Sends what is due in one lane, and stops at a part that must wait. */

@@ -14,7 +14,10 @@ const everyTransport = Effect.gen(function* () {
     ]),
   )
   const [office, { directory }] = [yield* makeOffice(platforms), yield* Home]
-  const paused = new DeliveryError({ reason: "unavailable", message: 'Channels are paused until "chela backup resume".' })
+  const paused = new DeliveryError({
+    reason: "unavailable",
+    message: 'Channels are paused until "chela backup resume".',
+  })
   return channelNames.map((channel): Transport => {
     const transport = transportOf(office, channel)
     return { ...transport, send: (post) => (directory && isPaused(directory) ? paused : transport.send(post)) }

@@ -75,7 +75,12 @@ export const makeRecords = (
       change(id, (run) =>
         run.holder !== undefined && run.holder !== presence.self && presence.isAlive(run.holder)
           ? new SopError({ message: `Process ${Number.parseInt(run.holder)} is working on run ${id}.` })
-          : Effect.succeed({ ...run, holder: presence.self, isLeft: undefined, crashes: run.holder === undefined || run.holder === presence.self ? run.crashes : (run.crashes ?? 0) + 1 }),
+          : Effect.succeed({
+              ...run,
+              holder: presence.self,
+              isLeft: undefined,
+              crashes: run.holder === undefined || run.holder === presence.self ? run.crashes : (run.crashes ?? 0) + 1,
+            }),
       ),
     find: (id) => find(read, id),
     list: ({ owner, sop, isActive, limit }) =>

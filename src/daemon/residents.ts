@@ -9,4 +9,13 @@ import { traces } from "./traces.ts"
 import { skillReview } from "./skillReview.ts"
 
 /** What only the daemon runs. A resident imports anything heavy itself, once it finds that it is configured. */
-export const residents: ReadonlyArray<Resident> = [database, traces, channels, recovery, schedules, procedures, gates, skillReview]
+export const residents: ReadonlyArray<Resident> = [
+  database,
+  traces,
+  channels,
+  recovery,
+  schedules,
+  procedures,
+  gates,
+  skillReview,
+]

@@ -28,7 +28,9 @@ describe.each(Object.entries(platforms))("a post to %s", { timeout: 60_000 }, (n
     await shown("Echo: first")
     await restart("SIGKILL")
     // Spares the wait for the dead process's claim to run out.
-    await withDatabase(join(chela.home, "chela.db"), (database) => database.exec("UPDATE channel_outbox SET due_at = 0"))
+    await withDatabase(join(chela.home, "chela.db"), (database) =>
+      database.exec("UPDATE channel_outbox SET due_at = 0"),
+    )
     platform.say({ user: owner, text: "last" })
     await shown("Echo: last")
     expect(platform.shown.filter(({ text }) => text.includes("Echo: first"))).toHaveLength(1)

@@ -14,7 +14,10 @@ const damaged = async (spoil: (whole: Buffer) => Buffer) => {
   const path = join(chela.home, "chela.db")
   const bytes = spoil(readFileSync(path))
   writeFileSync(path, bytes)
-  const kept = () => readdirSync(join(chela.home, "damaged")).map((each) => readFileSync(join(chela.home, "damaged", each, "chela.db")).equals(bytes))
+  const kept = () =>
+    readdirSync(join(chela.home, "damaged")).map((each) =>
+      readFileSync(join(chela.home, "damaged", each, "chela.db")).equals(bytes),
+    )
   return { chela, path, bytes, kept, backup: name }
 }
 
@@ -25,19 +28,25 @@ describe("a damaged database", { timeout: 60_000 }, () => {
     expect([readFileSync(path).equals(bytes), existsSync(join(chela.home, "damaged"))]).toEqual([true, false])
   })
 
-  it.each([cutOff, overwritten])("is set aside by the daemon, which says so until it is told to go on", async (spoil) => {
-    const { chela, kept } = await damaged(spoil)
-    expect((await (await daemonOf(chela)).signal("SIGKILL")).stderr).toContain("was damaged")
-    const daemon = await daemonOf(chela)
-    expect(await daemon.get("/api/health")).toMatchObject({
-      state: "degraded",
-      residents: { database: { detail: expect.stringContaining(join(chela.home, "damaged")) }, schedules: { state: "paused" } },
-    })
-    expect((await chela.run("cron", "list")).stderr).toContain("was damaged")
-    await chela.run("backup", "resume")
-    await eventually(async () => expect((await daemon.get("/api/health")).state).toBe("ok"))
-    expect(kept()).toEqual([true])
-  })
+  it.each([cutOff, overwritten])(
+    "is set aside by the daemon, which says so until it is told to go on",
+    async (spoil) => {
+      const { chela, kept } = await damaged(spoil)
+      expect((await (await daemonOf(chela)).signal("SIGKILL")).stderr).toContain("was damaged")
+      const daemon = await daemonOf(chela)
+      expect(await daemon.get("/api/health")).toMatchObject({
+        state: "degraded",
+        residents: {
+          database: { detail: expect.stringContaining(join(chela.home, "damaged")) },
+          schedules: { state: "paused" },
+        },
+      })
+      expect((await chela.run("cron", "list")).stderr).toContain("was damaged")
+      await chela.run("backup", "resume")
+      await eventually(async () => expect((await daemon.get("/api/health")).state).toBe("ok"))
+      expect(kept()).toEqual([true])
+    },
+  )
 
   it("is still kept after a restore", async () => {
     const { chela, kept, backup } = await damaged(cutOff)

@@ -68,7 +68,9 @@ it("gives up a step that the daemon dies under again and again", { timeout: 120_
   }
   const daemon = await daemonOf(chela)
   await eventually(async () =>
-    expect(await daemon.get("/api/sop/runs")).toMatchObject([{ state: "failed", error: expect.stringContaining("3 times") }]),
+    expect(await daemon.get("/api/sop/runs")).toMatchObject([
+      { state: "failed", error: expect.stringContaining("3 times") },
+    ]),
   )
   expect(model.requests).toHaveLength(4)
 })

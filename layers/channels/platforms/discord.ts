@@ -159,7 +159,10 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
       const bot = await api.users.getCurrent()
       const latest = await api.channels.getMessages(await destinationOf(place), { limit: 100 })
       return latest
-        .filter(({ author, content, timestamp }) => author.id === bot.id && content.trim() === text.trim() && Date.parse(timestamp) >= since)
+        .filter(
+          ({ author, content, timestamp }) =>
+            author.id === bot.id && content.trim() === text.trim() && Date.parse(timestamp) >= since,
+        )
         .map(({ id }) => id)
     },
     download: ({ ref }) => fetchFile(ref),

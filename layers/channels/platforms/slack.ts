@@ -171,7 +171,12 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
       return ts
     },
     findPosted: async (place, { nonce }, since) => {
-      const wanted = { channel: await channelOf(place), oldest: (since / 1000).toFixed(6), include_all_metadata: true, limit: 200 }
+      const wanted = {
+        channel: await channelOf(place),
+        oldest: (since / 1000).toFixed(6),
+        include_all_metadata: true,
+        limit: 200,
+      }
       const { messages = [] } = await (place.thread === undefined
         ? web.conversations.history(wanted)
         : web.conversations.replies({ ...wanted, ts: place.thread }))

@@ -72,7 +72,16 @@ export const ended = (run: SopRun, now: number, state: SopRun["state"], error?: 
 
 export const enter = (before: SopRun, number: number, { config, now }: Moment, retries = 0): SopRun => {
   if (number > before.sop.steps.length) return ended(before, now, "completed")
-  const run: SopRun = { ...before, step: number, visit: before.visit + 1, retries, approvedBy: [], holder: undefined, crashes: undefined, told: undefined }
+  const run: SopRun = {
+    ...before,
+    step: number,
+    visit: before.visit + 1,
+    retries,
+    approvedBy: [],
+    holder: undefined,
+    crashes: undefined,
+    told: undefined,
+  }
   const step = stepOf(run)
   const fail = (why: string) => ended(run, now, "failed", `Step ${number} ${why}`)
 

@@ -60,7 +60,7 @@ const describe = (run: SopRun) =>
     .join("\n")
 
 const conclude = (asJson: boolean) => (run: SopRun) =>
-  Effect.andThen(report(asJson, run, describe), run.state === "failed" ? new Failed({ message: "" }) : Effect.void)
+  Effect.andThen(report(asJson, run, describe), run.error !== undefined ? new Failed({ message: "" }) : Effect.void)
 
 const library = Effect.fnUntraced(function* (wanted: string | undefined) {
   const all = yield* Effect.provide(

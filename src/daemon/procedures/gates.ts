@@ -55,7 +55,9 @@ const look = Effect.gen(function* () {
     if (news === undefined) continue
     const record = store.change(run.id, (latest) =>
       Effect.succeed(
-        latest.visit === run.visit && isAtGate(latest) ? { ...(afterTimeout(latest, moment) ?? latest), told: news } : latest,
+        latest.visit === run.visit && isAtGate(latest)
+          ? { ...(afterTimeout(latest, moment) ?? latest), told: news }
+          : latest,
       ),
     )
     const tell = tellOperator(run, news, generation)

@@ -34,7 +34,9 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
     "chat.postMessage": ({ channel, text, thread_ts: thread, blocks = "[]", metadata = "{}" }) => {
       if (!text || text.length > 3000) return { ok: false, error: text ? "invalid_blocks" : "no_text" }
       const buttons = JSON.parse(blocks).flatMap(({ elements = [] }: Json) => elements.map(({ value }: Json) => value))
-      return { ts: show(channel, { text, thread, buttons, metadata: JSON.parse(metadata), pings: text.includes("<!") }) }
+      return {
+        ts: show(channel, { text, thread, buttons, metadata: JSON.parse(metadata), pings: text.includes("<!") }),
+      }
     },
     "conversations.history": history,
     "conversations.replies": history,
