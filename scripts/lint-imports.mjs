@@ -6,12 +6,12 @@ const core = ["tool", "tools", "catalogs", "agent", "actors"].map((name) => `src
 /** Libraries that compute and touch nothing. */
 const pureLibraries = [
   "@sd-jwt/core",
-  "csv-parse",
   "encoding-sniffer",
   "htmlparser2",
   "image-meta",
   "jose",
   "jsep",
+  "papaparse",
   "yaml",
   "ajv",
   "ajv-formats",

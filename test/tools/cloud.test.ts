@@ -91,11 +91,19 @@ describe("cloud_ops", () => {
     [{ action: "cost_analysis", input: "Service,Cost\nS3,1\nEC2,lots" }, "Line 3"],
     [{ action: "cost_analysis", input: "Service;Cost\nS3;1,5\nEC2;2.5" }, "Line 3"],
     [{ action: "cost_analysis", input: "Service;Cost\nS3;1,234" }, "two ways"],
+    [{ action: "cost_analysis", input: 'Service,Cost\n"S\n3",1\n\nEC2,1,5' }, "Line 5 has 3 cells"],
+    [{ action: "cost_analysis", input: 'Service,Cost\nS3,1\n"EC2,2\nS3,1' }, "Line 3: Quoted field unterminated"],
   ])("refuses %j", async (input, why) => expect((await call(input)).error).toContain(why))
 
   it("names a date that could be read two ways, and a row without a cost", async () => {
     const { output } = await call({ action: "cost_analysis", input: "Date,Service,Cost\n01/02/2026,S3,1\n,EC2," })
     expect(output).toMatch(/undated: 1.00.*left out: 1, from line 3.*Line 2: "01\/02\/2026"/s)
+  })
+
+  it("cites the five largest charges by their first line", async () => {
+    const input = 'Service,Cost\r\n"A\r\nB",1\r\n\r\nC,7\nD,-9\rE,3\nF,2\nG,8\nH,0.5'
+    const { output } = await call({ action: "cost_analysis", input })
+    expect(output.match(/(?<=input:)\d+/g)).toEqual(["9", "5", "7", "8", "2"])
   })
 
   const bill =

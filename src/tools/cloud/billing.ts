@@ -8,16 +8,26 @@ type Charges = ReadonlyArray<Charge>
 
 const totalOf = (charges: Charges) => charges.reduce((sum, { cost = 0 }) => sum + cost, 0)
 
+/** In one pass, since sorting a large bill takes longer than reading it. */
+const largestOf = (charges: Charges, count: number) => {
+  let kept: Charges = []
+  for (const charge of charges) {
+    if ((charge.cost ?? 0) <= (kept[count - 1]?.cost ?? -Infinity)) continue
+    kept = [...kept, charge].toSorted(({ cost: a = 0 }, { cost: b = 0 }) => b - a).slice(0, count)
+  }
+  return kept
+}
+
 const summary = (file: string, currency: string, charges: Charges) => {
-  const money = (some: Charges) => `${totalOf(some).toFixed(2)} ${currency}`.trim()
-  const totals = (groups: ReadonlyArray<readonly [string, Charges]>) =>
-    groups.map(([name, some]) => `${name}: ${money(some)}`)
-  const services = grouped(charges, ({ service }) => service).toSorted(([, a], [, b]) => totalOf(b) - totalOf(a))
-  const months = grouped(charges, ({ month }) => month ?? "undated").toSorted(([a], [b]) => a.localeCompare(b))
-  const largest = charges.toSorted(({ cost: a = 0 }, { cost: b = 0 }) => b - a).slice(0, 5)
-  const cited = largest.map((each) => `${file}:${each.line} ${each.service}: ${money([each])}`)
+  const money = (amount = 0) => `${amount.toFixed(2)} ${currency}`.trim()
+  const totalsBy = (keyOf: (charge: Charge) => string) =>
+    grouped(charges, keyOf).map(([name, some]) => ({ name, total: totalOf(some) }))
+  const totals = (groups: ReturnType<typeof totalsBy>) => groups.map(({ name, total }) => `${name}: ${money(total)}`)
+  const services = totalsBy(({ service }) => service).toSorted((a, b) => b.total - a.total)
+  const months = totalsBy(({ month }) => month ?? "undated").toSorted((a, b) => a.name.localeCompare(b.name))
+  const cited = largestOf(charges, 5).map(({ line, service, cost }) => `${file}:${line} ${service}: ${money(cost)}`)
   return [
-    `Total: ${money(charges)} in ${charges.length} rows`,
+    `Total: ${money(totalOf(charges))} in ${charges.length} rows`,
     `By service:\n${bullets(totals(services), 25)}`,
     `By month:\n${bullets(totals(months))}`,
     `Largest charges:\n${bullets(cited)}`,

@@ -1,4 +1,4 @@
-import { parse } from "csv-parse/sync"
+import Papa from "papaparse"
 
 /** Headings of FOCUS, AWS, Azure and Google exports, without case or punctuation, the most exact first. */
 const headings = {
@@ -18,22 +18,27 @@ export interface Charge extends Omit<Row, "cost"> {
   readonly month: string | undefined
 }
 
-const lineEnds = ["\r\n", "\n", "\r"]
 const monthNames = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ")
 const isTotal = (cell: string) => /^\s*(sub|grand |filtered )?total:?\s*$/i.test(cell)
 
 /** The headings may stand below a title. */
 const headerOf = (text: string) => {
-  const lines = text.split(/\r\n?|\n/, 30)
+  const lines = text.split("\n", 30)
   for (const [index, line] of lines.entries()) {
     const delimiter = /[,;\t]/.exec(line)?.[0] ?? ","
-    const [cells = []] = parse(line, { delimiter, relax_quotes: true, skip_records_with_error: true })
+    const [cells = []] = Papa.parse<Array<string>>(line, { delimiter }).data
     const names = cells.map((name) => name.toLowerCase().replaceAll(/[^a-z]/g, ""))
     const columns = Object.values(headings).map((known) =>
       names.indexOf(known.split(" ").find((name) => names.includes(name)) ?? "\0"),
     )
     if (!columns.slice(0, 2).includes(-1))
-      return { delimiter, columns, line: index + 1, isAzure: names.includes("metercategory") }
+      return {
+        delimiter,
+        columns,
+        width: cells.length,
+        above: lines.slice(0, index + 1),
+        isAzure: names.includes("metercategory"),
+      }
   }
   throw new RangeError(`It needs a cost and a service column, and begins: ${lines[0]?.slice(0, 500)}`)
 }
@@ -44,6 +49,7 @@ const amountReader = (rows: ReadonlyArray<Row>, delimiter: string) => {
   // In a file that commas do not part, 1,234 alone could be a thousand or one.
   const mayGroup = delimiter === "," || shows(/\./)
   return ({ cost, line }: Row) => {
+    if (!hasDecimalComma && /^-?\d+(\.\d+)?$/.test(cost)) return Number(cost)
     const bare = cost.normalize("NFKC").replaceAll(/[$€£\s]/g, "")
     const isPlain = !bare.includes(hasDecimalComma ? "." : ",")
     const isGrouped = hasDecimalComma
@@ -56,11 +62,11 @@ const amountReader = (rows: ReadonlyArray<Row>, delimiter: string) => {
 }
 
 /** 01/02/2026 gives a month only if another row, or the export's kind, shows which part that is. */
-const monthReader = (rows: ReadonlyArray<Row>, isAzure: boolean) => {
-  const shows = (order: RegExp) => rows.some(({ date }) => order.test(date))
+const monthReader = (dates: ReadonlyArray<string>, isAzure: boolean) => {
+  const shows = (order: RegExp) => dates.some((date) => order.test(date))
   const isDayFirst = shows(/^(1[3-9]|[23]\d)[/-]\d\d?[/-]\d{4}|^\d\d?\.\d\d?\.\d{4}/)
   const isMonthFirst = !isDayFirst && (isAzure || shows(/^\d\d?[/-](1[3-9]|[23]\d)[/-]\d{4}/))
-  return ({ date }: Row) => {
+  return (date: string) => {
     const [, first, second] = /^(\d\d?)[./-](\d\d?)[./-]\d{4}/.exec(date) ?? []
     const named = () => monthNames.findIndex((name) => date.toLowerCase().includes(name)) + 1
     const month =
@@ -70,31 +76,55 @@ const monthReader = (rows: ReadonlyArray<Row>, isAzure: boolean) => {
   }
 }
 
-/** Throws for a file that is no billing CSV. */
-export const chargesIn = (text: string): ReadonlyArray<Charge> => {
-  const { delimiter, columns, line: from_line, isAzure } = headerOf(text)
+const rowsIn = (text: string, { delimiter, columns, width, above }: ReturnType<typeof headerOf>) => {
+  const body = text.slice(above.join("\n").length + 1)
   const rows: Array<Row> = []
-  parse(text.replaceAll(/\n +(?=[\r\n]|$)/g, "\n"), {
+  let [next, offset] = [above.length + 1, 0]
+  Papa.parse<Array<string>>(body, {
     delimiter,
-    from_line,
-    record_delimiter: lineEnds,
-    skip_empty_lines: true,
-    skip_records_with_empty_values: true,
-    on_record: (cells, { lines: line }) => {
+    newline: "\n",
+    step: ({ data: cells, errors: [error], meta: { cursor } }) => {
+      const line = next
+      // A quoted cell may span lines.
+      for (; offset < cursor; next++) offset = body.indexOf("\n", offset) + 1 || cursor
+      if (error) throw new RangeError(`Line ${line}: ${error.message}.`)
+      if (cells.every((cell) => cell.trim() === "")) return
+      if (cells.length !== width)
+        throw new RangeError(`Line ${line} has ${cells.length} cells, and the heading ${width}.`)
       const [cost = "", service = "", date = "", currency = ""] = columns.map((index) => cells[index]?.trim())
       // A row of totals would count everything twice.
       const isSum = service ? isTotal(service) || isTotal(date) : cells.some(isTotal)
-      if (line > from_line && !isSum) rows.push({ line, cost, service, date, currency })
-      return undefined
+      if (!isSum) rows.push({ line, cost, service, date, currency })
     },
   })
-  const [amountOf, monthOf] = [amountReader(rows, delimiter), monthReader(rows, isAzure)]
+  return rows
+}
+
+/** A million rows have a few hundred dates and services between them. */
+const remembering = <A>(read: (cell: string) => A) => {
+  const known = new Map<string, A>()
+  return (cell: string): A => {
+    const value = known.get(cell) ?? read(cell)
+    known.set(cell, value)
+    return value
+  }
+}
+
+/** Throws for a file that is no billing CSV. */
+export const chargesIn = (file: string): ReadonlyArray<Charge> => {
+  const text = file.replaceAll(/\r\n?/g, "\n")
+  const header = headerOf(text)
+  const rows = rowsIn(text, header)
+  const amountOf = amountReader(rows, header.delimiter)
+  const monthOf = remembering(monthReader([...new Set(rows.map(({ date }) => date))], header.isAzure))
+  const serviceOf = remembering((service) => service.normalize("NFKC"))
+  const currencyOf = remembering((currency) => currency.normalize("NFKC").toUpperCase().replace(/\.$/, ""))
   return rows.map((row) => ({
     line: row.line,
     date: row.date,
     cost: amountOf(row),
-    month: monthOf(row),
-    service: row.service.normalize("NFKC") || "(no service)",
-    currency: row.currency.normalize("NFKC").toUpperCase().replace(/\.$/, ""),
+    month: monthOf(row.date),
+    service: serviceOf(row.service) || "(no service)",
+    currency: currencyOf(row.currency),
   }))
 }
