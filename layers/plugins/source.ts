@@ -13,6 +13,7 @@ import { Home } from "../Home.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { outsideSpec } from "../outside/spec.ts"
 import { installedPlugins, type Plugin } from "./installed.ts"
+import { loadWasiQuietly } from "./quietWasi.ts"
 
 const needsOf = { http_client: [Http], config_read: [AgentConfig, Secrets] }
 
@@ -42,7 +43,7 @@ export const pluginSource = Effect.fnUntraced(function* (checkOf: CheckOf) {
       const needs = permissions.flatMap((permission): ReadonlyArray<ServiceTag> => needsOf[permission])
       const spec = outsideSpec({ source: "plugin", family, tool, description, parameters, needs, asks: false, traits })
       const run = (input: unknown) =>
-        Effect.promise(() => import("./run.ts")).pipe(
+        Effect.promise(() => (loadWasiQuietly(), import("./run.ts"))).pipe(
           Effect.flatMap(({ runPlugin }) => runPlugin(plugin, tool, input)),
           Effect.provideService(Http, Context.get(services, Http)),
           Effect.provideService(Secrets, Context.get(services, Secrets)),

@@ -30,6 +30,15 @@ export const checkedName = (name: string): string => {
   throw new Error(`Its name, ${JSON.stringify(name.slice(0, 80))}, must be 1 to 64 letters, digits and hyphens.`)
 }
 
+/** The model starts the subagent itself, so that a skill opens no way round the rules on that. */
+const handOver = (metadata: unknown) => {
+  const agent = Predicate.hasProperty(metadata, "subagent") ? metadata.subagent : ""
+  if (typeof agent !== "string") throw new Error("Its metadata.subagent must be the name of an agent.")
+  return agent.trim() === ""
+    ? ""
+    : `This skill is for the subagent ${JSON.stringify(agent.trim())}. Start that agent, and give it the task and all that follows.\n\n`
+}
+
 /** Throws with the reason. The name defaults to the folder's. Without front matter, the first paragraph describes it. */
 export const parseMarkdown = (text: string, fallbackName: string): Described => {
   const [head = "", yaml] = frontMatter.exec(text) ?? []
@@ -46,5 +55,6 @@ export const parseMarkdown = (text: string, fallbackName: string): Described => 
   const description = (opening ?? field("description")).replaceAll(/\s+/g, " ")
   if (description === "") throw new Error("It has no description. Add `description: ...` to its front matter.")
   const shown = isOn("disable-model-invocation") ? "never" : isOn("always") ? "whole" : "line"
-  return { name: checkedName(field("name") || fallbackName), description, instructions, shown }
+  const name = checkedName(field("name") || fallbackName)
+  return { name, description, instructions: handOver(fields["metadata"]) + instructions, shown }
 }

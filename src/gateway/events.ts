@@ -12,7 +12,7 @@ export const EventStream = HttpApiSchema.Text({ contentType: "text/event-stream"
   description: "Server-sent events. The data of each is one JSON object: for a prompt or a session, a `StreamedEvent`.",
 })
 
-type Send = (event: { readonly type: string }) => void
+type Send = (event: object) => void
 
 /** Answers with server-sent events until `produce` ends. Where it is interruptible, a client that goes away ends it. */
 export const streamEvents = <R>(

@@ -1,4 +1,4 @@
-import { AgentCard, CancelTaskRequest, Message, SendMessageRequest, Task, TaskState } from "@a2a-js/sdk"
+import { AgentCard, CancelTaskRequest, GetTaskRequest, Message, SendMessageRequest, Task, TaskState } from "@a2a-js/sdk"
 import { ClientFactory } from "@a2a-js/sdk/client"
 import {
   AgentEvent,
@@ -9,13 +9,14 @@ import {
 } from "@a2a-js/sdk/server"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { EventEmitter, once } from "node:events"
 import { expect, test } from "vitest"
 import { Chela } from "../../src/index.ts"
 import { mockConfigGeneration, mockPeers, runTool } from "../../src/testing.ts"
 import { builtins } from "../../src/tools/manifest.gen.ts"
 import { json } from "../mcp/servers.ts"
 import { cli } from "../support/cli.ts"
-import { daemonOf, eventually } from "../support/daemon.ts"
+import { daemonOf, eventually, modelConfig } from "../support/daemon.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { serve } from "../support/server.ts"
 
@@ -105,6 +106,36 @@ test("the official SDK's client holds a conversation with the daemon, as Public"
   expect(model.requests[1]?.tools).not.toContain("shell")
   const { id } = await send("Wait", {}, { returnImmediately: true })
   await eventually(() => expect(model.requests).toHaveLength(3))
+  await expect(send("And this", { taskId: id })).rejects.toThrow("still working")
   const cancelled = await client.cancelTask(CancelTaskRequest.fromJSON({ id }), as("peer-token"))
   expect(cancelled.status?.state).toBe(TaskState.TASK_STATE_CANCELED)
+})
+
+test("a task is streamed, and ends whole though its stream is dropped", async () => {
+  const gate = new EventEmitter()
+  const opened = once(gate, "open")
+  const model = await modelServer(["At once.", () => opened.then(() => "Later.")])
+  const daemon = await daemonOf(cli({ config: `a2a.server.token = "\${PEERS}"\n${modelConfig(model.baseUrl)}`, env: { PEERS: "peer-token" } }))
+  const client = await new ClientFactory().createFromUrl(daemon.url)
+  const as = { serviceParameters: { authorization: "Bearer peer-token" } }
+  const stream = (messageId: string, signal = new AbortController().signal) =>
+    client.sendMessageStream(
+      SendMessageRequest.fromJSON({ message: { messageId, role: "ROLE_USER", parts: [{ text: "Hi" }] } }),
+      { ...as, signal },
+    )
+  const kinds = []
+  for await (const { payload } of stream("1")) kinds.push(payload?.$case)
+  expect(kinds).toEqual(["task", "artifactUpdate", "statusUpdate"])
+  await expect(stream("").next()).rejects.toThrow("messageId")
+
+  const dropping = new AbortController()
+  const { value } = await stream("2", dropping.signal).next()
+  const id = value?.payload?.$case === "task" ? value.payload.value.id : ""
+  dropping.abort()
+  await eventually(() => expect(model.requests).toHaveLength(2))
+  gate.emit("open")
+  await eventually(async () => {
+    const { status, artifacts } = await client.getTask(GetTaskRequest.fromJSON({ id }), as)
+    expect([status?.state, artifacts[0]?.parts[0]?.content?.value]).toEqual([TaskState.TASK_STATE_COMPLETED, "Later."])
+  })
 })

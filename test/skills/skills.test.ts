@@ -199,3 +199,9 @@ test("the background review learns from the owner's conversations only, and once
     expect.stringContaining("Do it."),
   ])
 })
+
+test("a skill that names a subagent says to hand it over", () => {
+  const text = "---\ndescription: Audits.\nmetadata:\n  version: 1.0\n  subagent: auditor\n---\nCheck it."
+  const [found] = scannerOf(folder({ "a/SKILL.md": text }))().skills
+  expect(found?.instructions).toMatch(/^This skill is for the subagent "auditor"\..*\n\nCheck it\.$/)
+})

@@ -56,7 +56,7 @@ export const makeExecutor = Effect.gen(function* () {
     })
   })
 
-  return {
+  const executor: AgentExecutor = {
     execute: async ({ taskId, contextId, userMessage }, bus) => {
       const end = (state: string, text?: string) => {
         const message = text && { messageId: randomUUID(), role: "ROLE_AGENT", parts: [{ text }], taskId, contextId }
@@ -97,5 +97,6 @@ export const makeExecutor = Effect.gen(function* () {
       const fiber = running.get(taskId)
       if (fiber) await Effect.runPromise(Fiber.interrupt(fiber))
     },
-  } satisfies AgentExecutor
+  }
+  return { executor, isRunning: (taskId: string) => running.has(taskId) }
 })
