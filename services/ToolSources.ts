@@ -6,7 +6,7 @@ import type { Generation } from "./config/Section.ts"
 export interface Search {
   readonly words: string
   /** Hears of each server whose tools are not known yet. */
-  readonly onStarting: (server: string) => void
+  readonly onStarting?: (server: string) => void
 }
 
 /** What is about to be asked of the registry: what it knows already, all that there is, one tool, or a search. */

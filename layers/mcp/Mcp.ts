@@ -67,7 +67,7 @@ const make = Effect.gen(function* () {
   const search = ({ words, onStarting }: Search) => {
     const spaced = (text: string) => ` ${text.toLowerCase().replaceAll(/[^a-z\d]+/g, " ")} `
     const look = ({ name, freshen, glance, isStarting }: Server) =>
-      Effect.map(spaced(words).includes(spaced(name)) ? freshen : glance, () => isStarting() && onStarting(name))
+      Effect.map(spaced(words).includes(spaced(name)) ? freshen : glance, () => isStarting() && onStarting?.(name))
     return Effect.forEach([...running.values()], look, { concurrency: "unbounded", discard: true })
   }
 

@@ -12,6 +12,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
+import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { McpError } from "../../services/Mcp.ts"
@@ -57,6 +58,9 @@ const onStdio = Effect.fnUntraced(function* (settings: ServerSettings, folder: s
     env: { ...inherited(false), ...(yield* tableFilledIn(settings.env)) },
     // Never the workspace, where `npx` and its kin would run what a model has written.
     cwd: expanded(settings.cwd ?? folder ?? "/"),
+  }
+  if (!existsSync(parameters.cwd)) {
+    return yield* new McpError({ message: `Its working directory, ${parameters.cwd}, does not exist.` })
   }
   let said = ""
   const transport = () => {
@@ -105,6 +109,12 @@ const handshake = (way: Way, mode: "legacy" | "auto", prepare: (client: Client) 
     )
   })
 
+const explained = (cause: unknown) =>
+  messageOf(cause).replace(/^spawn (.*) ENOENT$/, (_, program: string) => {
+    const advice = /\s/.test(program) ? "Give its arguments as separate words." : "Install it, or give its full path."
+    return `There is no program named ${JSON.stringify(program)}. ${advice}`
+  })
+
 export const connect = Effect.fnUntraced(
   function* (name: string, settings: ServerSettings, folder: string | undefined, prepare: (client: Client) => void) {
     const [first, second]: ReadonlyArray<Way> =
@@ -116,7 +126,7 @@ export const connect = Effect.fnUntraced(
         const isOlder = second && [400, 404, 405].includes(statusOf(cause) ?? 0)
         return isOlder ? Effect.mapError(handshake(second, "legacy", prepare), () => cause) : Effect.fail(cause)
       }),
-      Effect.mapError((cause) => [messageOf(cause), first.lastWords?.()].filter(Boolean).join(". It said: ")),
+      Effect.mapError((cause) => [explained(cause), first.lastWords?.()].filter(Boolean).join(". It said: ")),
     )
   },
   Effect.mapError((cause) => new McpError({ message: messageOf(cause) })),

@@ -4,18 +4,28 @@ import type { Skill } from "../../services/Skills.ts"
 
 export type Described = Pick<Skill, "name" | "description" | "instructions" | "shown">
 
-const frontMatter = /^\s*---[^\S\n]*\n((?:.*\n)*?)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/
+const frontMatter = /^\s*(?:<!--(?:(?!-->)[^])*-->\s*)*---[^\S\n]*\n((?:.*\n)*?)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/
 
 /** A value of prose that is neither quoted nor a block, with the indented lines that continue it. */
 const prose =
-  /^(description|argument-hint|compatibility|when_to_use) *:[^\S\n]*(?:\n[^\S\n]+)?(?!\s|[>|][-+\d]*[^\S\n]*(?:#.*)?$|["'])(.+(?:\n+[^\S\n]+.*)*)/gm
+  /^(description) *:[^\S\n]*(?:\n[^\S\n]+)?(?!\s|[>|][-+\d]*[^\S\n]*(?:#.*)?$|["'])(.+(?:\n+[^\S\n]+.*)*)/gim
 
 /** People write prose as it comes, and YAML would refuse a `: ` in it and cut it short at a ` #`. */
 const quoted = (yaml: string) =>
   yaml.replaceAll(prose, (_, key: string, text: string) => `${key}: ${JSON.stringify(text.replaceAll(/\s+/g, " "))}`)
 
+/** A field at the top level, with the lines below it that are its own. */
+const entry = /^([\w-]+) *:.*\n(?:(?:[^\S\n].*|[-\]}].*)?\n)*/gm
+const isRead = /^(name|description|always|disable-model-invocation)$/i
+
+/** Other programs' fields are often not YAML, as in `globs: *.ts`, and that is no reason to lose the skill. */
+const onlyRead = (yaml: string) =>
+  yaml.replaceAll(entry, (text, key: string) =>
+    isRead.test(key) || (key === "metadata" && text.includes("subagent")) ? text : text.replaceAll(/.+/g, ""),
+  )
+
 const fieldsOf = (yaml: string): Readonly<Record<string, unknown>> => {
-  const document = parseDocument(quoted(yaml.replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))), {
+  const document = parseDocument(quoted(onlyRead(yaml).replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))), {
     schema: "failsafe",
   })
   const [error] = document.errors

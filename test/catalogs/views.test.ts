@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { readFileSync } from "node:fs"
+import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import {
   Agent,
@@ -108,5 +108,15 @@ it.effect("the structured output tool gives back what fits its schema, and says 
     const tool = createStructuredOutputTool(Schema.Struct({ count: Schema.Number }))
     expect(yield* runTool(tool, { count: 2 })).toMatchObject({ output: '{"count":2}', data: { count: 2 } })
     expect((yield* runTool(tool, { count: "two" })).error).toContain("count")
+  }),
+)
+
+it.live.each([
+  ["namzu", "read_file", { path: "long" }, "offset 1"],
+  ["netclaw", "file_read", { Path: "long" }, "StartLine 2"],
+] as const)("%s goes on after a cut line with a parameter that it has", ([catalog, tool, input, next]) =>
+  using(catalog, (call, workspace) => {
+    writeFileSync(join(workspace, "long"), `${"x".repeat(200_000)}\nnext\n`)
+    return Effect.map(call(tool, input), (output) => expect(output.slice(-200)).toContain(`Continue with ${next}.]`))
   }),
 )

@@ -94,14 +94,14 @@ describe("execute_pipeline", () => {
       const text = '"}, $& {{step[0].result'
       const { output } = yield* run([echoing(text), echoing("<{{step[0].result}}}}>")], { result: "last" })
       expect(output).toBe(`<${text}}}>`)
-      const long = yield* run([echoing("x".repeat(5000)), echoing("{{step[0].result}}")], { result: "last" })
+      const long = yield* run([echoing("x".repeat(5000)), echoing("{{ step[0].result }}")], { result: "last" })
       expect(long.output).toContain("of 5000 characters")
     }),
   )
 
   it.effect("judges each step, and keeps earlier results when one fails", () =>
     Effect.gen(function* () {
-      const result = yield* run([echoing("kept"), { tool: "risky", args: {} }, echoing("never")])
+      const result = yield* run([echoing("kept"), { tool: "risky" }, echoing("never")])
       expect(result.error).toContain("Step 1 failed, and 1 later")
       expect(result.output).toMatch(/kept[^]*needs approval/)
       expect((yield* run([echoing("a"), echoing("b")], { parallel: true })).output).toBe("[0] echo\na\n\n[1] echo\nb")
@@ -112,6 +112,8 @@ describe("execute_pipeline", () => {
     [{ tool: "execute_pipeline", args: {} }],
     [{ tool: "none", args: {} }],
     [echoing("{{step[1].result}}")],
+    [echoing("{{ step[1].result }}")],
+    [echoing("{{steps[0].output}}")],
   ])("runs nothing when a step cannot run: %j", ([step]) =>
     Effect.map(run([echoing("a"), step!]), ({ error }) => expect(error).toContain("Nothing ran")),
   )

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client"
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio"
-import { once } from "node:events"
+import { EventEmitter, once } from "node:events"
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
@@ -81,6 +81,17 @@ test("import reads other programs' JSON, and names what it leaves out", async ()
   })
 })
 
+test("add says what is wrong with a server, and remove takes only its own keys along", async () => {
+  const chela = cli({ config: 'mcp.servers.lost = { command = "node", cwd = "/no/such/folder" }\n' })
+  const add = async (...args: Array<string>) => (await chela.run("mcp", "add", ...args)).stderr
+  expect(await add("a", "--header", "X-Key: 123456789", "--", "node")).toContain("A program takes --env")
+  expect(await add("a", "--env", "API_KEY=123456789", "--", "no-such -y")).toContain("separate words")
+  expect(await add("a-b", "--env", "API_KEY=987654321", "--", "no-such")).toContain("Install it")
+  expect((await chela.run("mcp", "list")).stdout).toContain("/no/such/folder, does not exist")
+  await chela.run("mcp", "remove", "a")
+  expect((await chela.run("secrets", "list")).stdout).toMatch(/^MCP_A_B_API_KEY_\w{4}\n$/)
+})
+
 const served = async (chela: ReturnType<typeof cli>, answer?: () => "accept" | "decline") => {
   const client = new Client({ name: "test", version: "1" }, { capabilities: answer ? { elicitation: {} } : {} })
   if (answer) client.setRequestHandler("elicitation/create", () => ({ action: answer(), content: {} }))
@@ -89,7 +100,8 @@ const served = async (chela: ReturnType<typeof cli>, answer?: () => "accept" | "
     new StdioClientTransport({ command: process.execPath, args: [cliPath, "mcp", "serve"], env, cwd: chela.workspace }),
   )
   onTestFinished(() => client.close())
-  return (name: string, args: Record<string, unknown>) => client.callTool({ name, arguments: args })
+  const call = (name: string, args: Record<string, unknown>) => client.callTool({ name, arguments: args })
+  return Object.assign(call, { client })
 }
 
 test("serve gives guarded tools with receipts, and asks through elicitation", async () => {
@@ -106,6 +118,19 @@ test("serve gives guarded tools with receipts, and asks through elicitation", as
   expect(JSON.stringify(await (await served(chela))("shell", { command: "touch other" }))).toContain("Missing grant")
   const receipts: Array<{ origin: string }> = (await chela.run("audit", "--json")).json()
   expect(receipts.map(({ origin }) => origin)).toEqual(Array(5).fill("mcp"))
+})
+
+test("serve lists its tools without a slow server's, and announces those when they come", async () => {
+  const events = new EventEmitter()
+  const answered = once(events, "answer")
+  const slow = await mcpServer({ "tools/list": () => answered.then(() => ({ tools: toolsNamed("t") })) })
+  const { client } = await served(cli({ config: `mcp.servers.slow.url = "${slow.url}"\n` }))
+  client.setNotificationHandler("notifications/tools/list_changed", () => void events.emit("changed"))
+  const names = async () => (await client.listTools()).tools.map(({ name }) => name)
+  expect(await names()).toContain("file_read")
+  events.emit("answer")
+  await once(events, "changed")
+  expect(await names()).toContain("slow__t")
 })
 
 test("serve --http needs its token", async () => {

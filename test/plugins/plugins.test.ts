@@ -56,6 +56,8 @@ test("the example stands in for weather under its name and receipts, until the s
   expect(await chela.run("plugins", "install", folder(wttr()))).toMatchObject({ code: 0 })
   expect(await chela.call("wttr__weather", { location: "São Paulo/x" })).toMatchObject({ output: "Sunny, +21°C" })
   expect(requests[0]?.url.pathname).toBe("/S%C3%A3o%20Paulo%2Fx")
+  const plain = await chela.run("tools", "call", "wttr__weather", "--input", '{"location":"Oslo"}')
+  expect(plain.stderr).toBe("")
   expect((await chela.call("wttr__weather", { location: "Nowhere" })).error).toContain("answered 404")
   expect((await chela.call("wttr__weather", {})).error).toContain("location")
 

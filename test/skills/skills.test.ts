@@ -30,6 +30,11 @@ test.each([
   [skill('"Quoted: yes"'), "Quoted: yes"],
   [`\uFEFF\r\n${skill("Café", "metadata:\n\tversion: 1\n").replaceAll("\n", "\r\n")}`, "Café"],
   [Buffer.from(`\uFEFF${skill("Café")}`, "utf16le"), "Café"],
+  ["---\ndescription: Globs\nglobs: **/*.ts\nallowed-tools: *\nlicense: See: LICENSE\n---\n", "Globs"],
+  ["---\nauthor: @me\nversion: 1\nversion: 2\ntags:\n- a\n- b\n\ndescription: Twice\n---\n", "Twice"],
+  ['---\nmetadata: {\n  "emoji": "x",\n}\nDescription: Use when: asked #1\n---\n', "Use when: asked #1"],
+  [`<!-- Generated.\nDo not edit. -->\n${skill("Below a comment")}`, "Below a comment"],
+  [skill("Explains \uFFFD"), "Explains \uFFFD"],
   ["# Title\n\nNo front matter.\n\nDo it.", "No front matter."],
 ])("a description is read whole: %#", (text, description) => {
   expect(scannerOf(folder({ "a/SKILL.md": text }))()).toMatchObject({

@@ -10,6 +10,7 @@ import fileRead from "../../tools/files/file_read.ts"
 import fileWrite from "../../tools/files/file_write.ts"
 import globSearch from "../../tools/files/glob_search.ts"
 import shell from "../../tools/shell/shell.ts"
+import { withoutColumn } from "../cutLine.ts"
 
 const { optional } = Schema
 
@@ -26,7 +27,7 @@ export const read_file = Tool.view(fileRead, {
     return { path, offset: first, limit: last - first + 1 }
   },
   show: ({ output }) => ({
-    output: output.replace(
+    output: withoutColumn(output).replace(
       /(Continue with offset )(\d+)(?=\.\]$)/m,
       (_, lead: string, line: string) => lead + (Number(line) - 1),
     ),

@@ -8,6 +8,7 @@ import fileRead from "../../tools/files/file_read.ts"
 import fileWrite from "../../tools/files/file_write.ts"
 import globSearch from "../../tools/files/glob_search.ts"
 import setWorkingDirectory from "../../tools/files/set_working_directory.ts"
+import { withoutColumn } from "../cutLine.ts"
 import { parameters } from "./parameters.ts"
 
 const { optional } = Schema
@@ -17,7 +18,7 @@ export const file_read = Tool.view(fileRead, {
   input: parameters({ Path: Text, StartLine: optional(Whole(1)), Limit: optional(Whole(1)) }),
   to: ({ Path, StartLine, Limit }) => ({ path: Path, offset: StartLine, limit: Limit }),
   show: ({ output }, { StartLine, Limit }) => ({
-    output: ((StartLine ?? Limit) ? output : output.replaceAll(/^\d+\t/gm, "")).replace(
+    output: withoutColumn((StartLine ?? Limit) ? output : output.replaceAll(/^\d+\t/gm, "")).replace(
       /(?<=Continue with )offset(?= \d+\.\]$)/m,
       "StartLine",
     ),

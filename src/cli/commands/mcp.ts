@@ -13,7 +13,7 @@ import { valueIn } from "../../../services/config/Section.ts"
 import { ConfigError, ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { Mcp } from "../../../services/Mcp.ts"
 import type { Principal } from "../../../services/Principal.ts"
-import { Secrets } from "../../../services/Secrets.ts"
+import { secretReference, Secrets } from "../../../services/Secrets.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, homeDirectory, host } from "../host.ts"
@@ -26,6 +26,7 @@ const keyOf = (server: string) => ["mcp", "servers", server]
 
 const looksSecret = /key|token|secret|pass|auth|cookie|credential/i
 const looksPlain = /^$|\$\{|^[/~.]|^(true|false|\d{1,5})$|^https?:\/\/[^@?]*$/
+const secretName = (server: string, rest: string) => `MCP_${server}_${rest}`.toUpperCase().replaceAll(/\W/g, "_")
 
 /** Saves a server's table. A key that was given in plain text goes to the secret store, and the config names it. */
 const saveServer = Effect.fnUntraced(function* (server: string, given: Readonly<Record<string, unknown>>) {
@@ -33,7 +34,7 @@ const saveServer = Effect.fnUntraced(function* (server: string, given: Readonly<
   const referring = (values: Readonly<Record<string, unknown>>) =>
     Object.entries(values).map(([key, value]) => {
       if (typeof value !== "string" || !looksSecret.test(key) || looksPlain.test(value)) return [key, value]
-      const secret = `MCP_${server}_${key}_${randomBytes(2).toString("hex")}`.toUpperCase().replaceAll(/\W/g, "_")
+      const secret = secretName(server, `${key}_${randomBytes(2).toString("hex")}`)
       const [scheme = ""] = /^(Bearer|Basic) /.exec(value) ?? []
       keys.set(secret, value.slice(scheme.length))
       return [key, `${scheme}\${${secret}}`]
@@ -81,13 +82,16 @@ const add = command(
         /^https?:\/\//.test(first) && args.length === 0
           ? { url: first }
           : { command: first, args, cwd: isHere ? process.cwd() : undefined }
+      if ("url" in target ? env.length > 0 : header.length > 0) {
+        return yield* new UsageError({ message: "A program takes --env, and an address takes --header." })
+      }
       yield* saveServer(server, {
         ...target,
         env: yield* tableFrom(env, /^(\w+)=(.*)$/s, "Write --env KEY=VALUE."),
         headers: yield* tableFrom(header, /^([\w-]+)[:=] *(.*)$/, 'Write --header "Name: value".'),
       })
-      note(`Added ${server}.`)
-      yield* greet(server)
+      note(`Added ${server}.${"url" in target ? "" : " It runs as you, outside the sandbox."}`)
+      return yield* greet(server)
     }).pipe(Effect.provide(host())),
 )
 
@@ -128,14 +132,25 @@ const list = command("Connect to each server, and say how it is", { json }, (fla
   }).pipe(Effect.provide(host())),
 )
 
-const remove = command("Remove a server and its sign-in", { name }, ({ name: server }) =>
+/** Removes the keys that `saveServer` stored for a server, unless the config names them elsewhere. */
+const forgetKeys = Effect.fnUntraced(function* (server: string, removed: unknown) {
+  const rest = JSON.stringify((yield* (yield* ConfigGeneration).current()).values)
+  for (const [reference, secret = ""] of (JSON.stringify(removed) ?? "").matchAll(secretReference)) {
+    const isOurs = secret.startsWith(secretName(server, "")) && /_[\dA-F]{4}$/.test(secret)
+    if (isOurs && !rest.includes(reference)) yield* (yield* Secrets).remove(secret)
+  }
+})
+
+const remove = command("Remove a server, its sign-in and the keys stored for it", { name }, ({ name: server }) =>
   Effect.gen(function* () {
+    const removed = valueIn((yield* (yield* ConfigGeneration).current()).values, keyOf(server))
     yield* Effect.ignore((yield* Mcp).logout(server))
     yield* (yield* ConfigGeneration).update(({ values }) =>
       valueIn(values, keyOf(server))
         ? Either.right([{ key: keyOf(server), value: undefined }])
         : Either.left(new ConfigError({ message: `There is no server named ${server}.` })),
     )
+    yield* forgetKeys(server, removed)
     note(`Removed ${server}.`)
   }).pipe(Effect.provide(host())),
 )

@@ -15,12 +15,14 @@ export const tools: Check = Effect.fnUntraced(function* ({ generation }) {
     ([status, some]) => `${some.length} ${status}`,
   )
   const unknown = Arr.difference(toolsConfig.of(generation).optional, ["*", ...all.map(({ spec }) => spec.name)])
+  const unreplaced = Arr.difference(Object.keys(toolsConfig.of(generation).replace), all.map(({ spec }) => spec.name))
   return [
     ok(`${counts.join(", ")}. "chela tools list --all" says why.`),
     ...all.flatMap(({ spec, status, reason }) =>
       status === "missing" ? warn(`${spec.name} is missing. ${reason}`) : [],
     ),
     ...unknown.map((name) => warn(`tools.optional names ${name}, which is no tool.`)),
+    ...unreplaced.map((name) => warn(`tools.replace names ${name}, which is no tool.`)),
   ]
 })
 

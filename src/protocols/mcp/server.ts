@@ -18,6 +18,7 @@ import { newId } from "../../../services/Id.ts"
 import { Journal, type SessionLog } from "../../../services/Journal.ts"
 import type { Principal } from "../../../services/Principal.ts"
 import { ToolCalls } from "../../../services/ToolCalls.ts"
+import type { Want } from "../../../services/ToolSources.ts"
 import type { ToolResult, ToolSpec } from "../../../services/ToolSpec.ts"
 import { untilAborted } from "../abort.ts"
 import { questionText } from "../../chat/question.ts"
@@ -74,16 +75,15 @@ export const serveConnection = Effect.fnUntraced(function* (transport: Transport
   const run = yield* FiberSet.makeRuntimePromise()
   const left = yield* Deferred.make<void>()
   const server = new Server({ name: "chela", version }, { capabilities: { tools: { listChanged: true } } })
-  let listedAt: number | undefined
+  let listed: ReadonlyArray<ToolSpec> | undefined
 
-  const list = Effect.gen(function* () {
-    const generation = yield* config.current()
-    const listings = yield* toolCalls.list(asked, generation, "fresh")
-    listedAt = generation.id
-    return {
-      tools: listings.flatMap(({ spec, status }) => (status === "enabled" && isServed(spec) ? toolOf(spec) : [])),
-    }
-  })
+  const served = (want: Want) =>
+    Effect.flatMap(config.current(), (generation) => toolCalls.list(asked, generation, want)).pipe(
+      Effect.map((all) => all.flatMap(({ spec, status }) => (status === "enabled" && isServed(spec) ? spec : []))),
+    )
+
+  /** It does not wait for a slow server of Chela's own, whose tools are announced when they come. */
+  const list = Effect.map(served({ words: "" }), (specs) => ({ tools: (listed = specs).map(toolOf) }))
 
   const call = Effect.fnUntraced(function* (name: string, value: unknown, context: ServerContext) {
     const generation = yield* config.current()
@@ -101,10 +101,13 @@ export const serveConnection = Effect.fnUntraced(function* (transport: Transport
     return replyOf(outcome)
   })
 
-  const announceChanges = Effect.flatMap(config.current(), ({ id }) => {
-    if (listedAt === undefined || listedAt === id) return Effect.void
-    listedAt = undefined
-    return Effect.ignore(Effect.tryPromise(() => server.sendToolListChanged()))
+  const announceChanges = Effect.gen(function* () {
+    const before = listed
+    if (before === undefined) return
+    const now = yield* served("known")
+    if (now.length === before.length && now.every((spec, index) => spec === before[index])) return
+    listed = undefined
+    yield* Effect.ignore(Effect.tryPromise(() => server.sendToolListChanged()))
   })
 
   server.setRequestHandler("tools/list", () => run(list))

@@ -38,7 +38,7 @@ export const load = Effect.fnUntraced(function* (tools: ReadonlyArray<ToolSpec>)
 
 /** A tool that the caller may not have reads as missing. */
 export const loadNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const tools = yield* findable({ words: names.join(" "), onStarting: () => {} })
+  const tools = yield* findable({ words: names.join(" ") })
   const missing = names.find((name) => !tools.some((tool) => tool.name === name))
   if (missing === undefined) return yield* load(tools.filter(({ name }) => names.includes(name)))
   const near = rank(tools, missing)

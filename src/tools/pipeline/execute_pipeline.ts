@@ -8,10 +8,12 @@ import { type CallOutcome, type CallRequest, ToolCalls } from "../../../services
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 
-const Step = Schema.Struct({ tool: Text, args: Schema.Record({ key: Schema.String, value: Schema.Unknown }) })
+const Step = Schema.Struct({ tool: Text, args: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })) })
 type Step = typeof Step.Type
 
-const reference = /\{\{step\[(\d+)\]\.result\}\}/g
+const reference = /\{\{ *step\[(\d+)\]\.result *\}\}/g
+/** Left as it is, a misspelt reference would be saved or sent in place of the result. */
+const misspelt = /\{\{ *steps?\[-?\d+\][\w.]* *\}\}/i
 const oneDayMs = 86_400_000
 
 /** A result goes in as text, once: it can neither add an argument nor bring in another result. */
@@ -27,13 +29,15 @@ const check = Effect.fnUntraced(function* (steps: ReadonlyArray<Step>, parallel:
   const { max_steps, allowed_tools } = pipelineConfig.of((yield* currentCaller).generation)
   if (steps.length === 0 || steps.length > max_steps) return yield* Tool.fail(`Give 1 to ${max_steps} steps.`)
   const { shown, deferred } = yield* (yield* ToolCalls).offer()
-  for (const [index, { tool, args }] of steps.entries()) {
+  for (const [index, { tool, args = {} }] of steps.entries()) {
     const spec = [...shown, ...deferred].find(({ name }) => name === tool)
     if (!spec || spec.needs.includes("ToolCalls") || allowed_tools?.includes(tool) === false) {
       return yield* Tool.fail(`Step ${index}: ${JSON.stringify(tool)} is not available in a pipeline. Nothing ran.`)
     }
     const early = [...JSON.stringify(args).matchAll(reference)].find(([, from]) => parallel || Number(from) >= index)
     if (early) return yield* Tool.fail(`Step ${index}: ${early[0]} is not there yet when it runs. Nothing ran.`)
+    const [wrong] = misspelt.exec(JSON.stringify(args).replaceAll(reference, "")) ?? []
+    if (wrong) return yield* Tool.fail(`Step ${index}: write ${wrong} as {{step[N].result}}. Nothing ran.`)
   }
   return undefined
 })
@@ -56,7 +60,7 @@ export default Tool.make({
       const toolCalls = yield* ToolCalls
       const caller = yield* currentCaller
       const done: Array<CallOutcome> = []
-      const request = ({ tool, args }: Step, index: number): CallRequest => {
+      const request = ({ tool, args = {} }: Step, index: number): CallRequest => {
         const value = filledIn(
           args,
           done.map(({ output }) => output),
