@@ -10,7 +10,6 @@ import { McpError } from "../../services/Mcp.ts"
 import type { Redactor } from "../../services/Redactor.ts"
 import type { Secrets } from "../../services/Secrets.ts"
 import { messageOf } from "../outside/spec.ts"
-import { listTools } from "./catalog.ts"
 
 export type Uses = Http | Secrets | Redactor | ConfigGeneration
 
@@ -48,9 +47,17 @@ export const makeLink = Effect.fnUntraced(function* (
 
   const refresh = (client: Client) =>
     Effect.tryPromise({
-      try: (signal) => listTools(client, signal),
+      try: async (signal) => (await import("./listTools.ts")).listTools(client, signal),
       catch: (cause) => new McpError({ message: messageOf(cause) }),
-    }).pipe(Effect.flatMap(onTools), inTurn)
+    }).pipe(
+      Effect.tap(({ unfit }) =>
+        unfit.length > 0
+          ? Effect.logWarning(`The MCP server ${name} describes tools wrongly, which are left out: ${unfit.join(", ")}`)
+          : Effect.void,
+      ),
+      Effect.flatMap(({ tools }) => onTools(tools)),
+      inTurn,
+    )
 
   const prepare = (client: Client) => {
     // oxlint-disable-next-line unicorn/prefer-add-event-listener

@@ -8,6 +8,7 @@ export const readText = (path: string, maxBytes: number): string => {
   if (!stats.isFile() || stats.size > maxBytes) throw new Error(`It must be a file of at most ${maxBytes / 1024} KiB.`)
   const bytes = readFileSync(path)
   const text = decodeBuffer(bytes, { userEncoding: "utf-8" })
-  if (text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes))) throw new Error("It is not UTF-8 text. Save it as UTF-8.")
+  if (text.includes("\0") || (text.includes("\uFFFD") && !isUtf8(bytes)))
+    throw new Error("It is not UTF-8 text. Save it as UTF-8.")
   return text.replaceAll(/\r\n?/g, "\n")
 }

@@ -2,5 +2,6 @@
 export const withoutColumn = (output: string): string =>
   output.replace(
     /^\[Line (\d+) is cut\. .*\]$/m,
-    (_, line: string) => `[Line ${line} is cut; a search shows any part of it. Continue with offset ${Number(line) + 1}.]`,
+    (_, line: string) =>
+      `[Line ${line} is cut; a search shows any part of it. Continue with offset ${Number(line) + 1}.]`,
   )

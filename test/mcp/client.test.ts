@@ -43,6 +43,14 @@ test("names are legal, distinct and stable, and the server is called by the orig
   expect(await host({ s: { url: (await mcpServer(having(...originals.toReversed()))).url } }).names()).toEqual(names)
 })
 
+test("a tool with a loose schema is taken, and a malformed one costs only itself", async () => {
+  const tools = [{ name: "bare" }, { name: "empty", inputSchema: {} }, { name: "bad", description: 7 }, { title: "x" }]
+  const { url } = await mcpServer({ "tools/list": () => ({ tools, nextCursor: null }) })
+  const { names, call } = host({ s: { url } })
+  expect(await names()).toEqual(["s__bare", "s__empty"])
+  expect(await call("s__bare")).toMatchObject({ output: "bare" })
+})
+
 test("every page is fetched, and a cursor that repeats ends the list", async () => {
   const paged = await mcpServer({
     "tools/list": ({ cursor = "0" }) => ({

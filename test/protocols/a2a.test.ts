@@ -100,6 +100,7 @@ test("the official SDK's client holds a conversation with the daemon, as Public"
     return result
   }
   await expect(send("Hi", {}, {}, "wrong")).rejects.toThrow("401")
+  await expect(send(" ")).rejects.toThrow("empty")
   const { contextId } = await send("I am Ada")
   expect((await send("Who am I?", { contextId })).artifacts[0]?.parts[0]?.content?.value).toBe("You are Ada.")
   expect(JSON.stringify(model.requests[1]?.body)).toContain("Hello, Ada.")
@@ -115,7 +116,9 @@ test("a task is streamed, and ends whole though its stream is dropped", async ()
   const gate = new EventEmitter()
   const opened = once(gate, "open")
   const model = await modelServer(["At once.", () => opened.then(() => "Later.")])
-  const daemon = await daemonOf(cli({ config: `a2a.server.token = "\${PEERS}"\n${modelConfig(model.baseUrl)}`, env: { PEERS: "peer-token" } }))
+  const daemon = await daemonOf(
+    cli({ config: `a2a.server.token = "\${PEERS}"\n${modelConfig(model.baseUrl)}`, env: { PEERS: "peer-token" } }),
+  )
   const client = await new ClientFactory().createFromUrl(daemon.url)
   const as = { serviceParameters: { authorization: "Bearer peer-token" } }
   const stream = (messageId: string, signal = new AbortController().signal) =>

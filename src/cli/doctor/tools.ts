@@ -15,7 +15,10 @@ export const tools: Check = Effect.fnUntraced(function* ({ generation }) {
     ([status, some]) => `${some.length} ${status}`,
   )
   const unknown = Arr.difference(toolsConfig.of(generation).optional, ["*", ...all.map(({ spec }) => spec.name)])
-  const unreplaced = Arr.difference(Object.keys(toolsConfig.of(generation).replace), all.map(({ spec }) => spec.name))
+  const unreplaced = Arr.difference(
+    Object.keys(toolsConfig.of(generation).replace),
+    all.map(({ spec }) => spec.name),
+  )
   return [
     ok(`${counts.join(", ")}. "chela tools list --all" says why.`),
     ...all.flatMap(({ spec, status, reason }) =>

@@ -10,7 +10,7 @@ import { a2aConfig } from "../../../services/config/a2a.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { Daemon } from "../../daemon/Daemon.ts"
-import { type Send, streamEvents } from "../events.ts"
+import { streamEvents } from "../events.ts"
 import * as Scope from "effect/Scope"
 
 /** Peers have a token of their own, since the daemon's would give them everything. */
@@ -56,7 +56,7 @@ export const routes = HttpApiBuilder.Router.use((router) =>
       const [{ answer }, body] = yield* Effect.all([server, request.text])
       const reply = yield* Effect.promise(() => answer(body, request.headers["a2a-version"]))
       if ("json" in reply) return HttpServerResponse.unsafeJson(reply.json)
-      return yield* streamEvents(request, (send: Send<object>) => Effect.promise(() => reply.relay(send)))
+      return yield* streamEvents(request, (send) => Effect.interruptible(Effect.promise(() => reply.relay(send))))
     }).pipe(
       Effect.catchAll(({ message }) =>
         Effect.as(Effect.logWarning(message), refusal(503, "Unavailable", "The request could not be served.")),

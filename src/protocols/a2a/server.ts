@@ -1,8 +1,9 @@
 import { A2A_PROTOCOL_VERSION, AgentCard, type SendMessageRequest } from "@a2a-js/sdk"
-import { UnsupportedOperationError } from "@a2a-js/sdk/errors"
+import { RequestMalformedError, UnsupportedOperationError } from "@a2a-js/sdk/errors"
 import { DefaultRequestHandler, JsonRpcTransportHandler, ServerCallContext, validateVersion } from "@a2a-js/sdk/server"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { textOfParts } from "../../../layers/a2a/parts.ts"
 import { version } from "../../../layers/version.ts"
 import { makeExecutor, recentTasks } from "./tasks.ts"
 
@@ -29,6 +30,7 @@ export const makeA2aServer = Effect.map(makeExecutor, ({ executor, isRunning }) 
   const capabilities = AgentCard.fromJSON(cardOf("", "", ""))
   /** A task is one turn. A second message to it would be handed the answer to the first. */
   const checked = (request: SendMessageRequest) => {
+    if (textOfParts(request.message?.parts).trim() === "") throw new RequestMalformedError("The message is empty.")
     if (!isRunning(request.message?.taskId ?? "")) return request
     throw new UnsupportedOperationError("The task is still working. Send the message with its contextId only.")
   }

@@ -8,7 +8,10 @@ import { type CallOutcome, type CallRequest, ToolCalls } from "../../../services
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 
-const Step = Schema.Struct({ tool: Text, args: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })) })
+const Step = Schema.Struct({
+  tool: Text,
+  args: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+})
 type Step = typeof Step.Type
 
 const reference = /\{\{ *step\[(\d+)\]\.result *\}\}/g
