@@ -10,5 +10,11 @@ await build({
   platform: "node",
   external: ["better-sqlite3"],
   logLevel: "silent",
-  output: { dir: "dist/bench", cleanDir: true, minify: true },
+  // Split by importer alone, a start loads over a hundred small files.
+  output: {
+    dir: "dist/bench",
+    cleanDir: true,
+    minify: true,
+    codeSplitting: { groups: [{ name: "start", test: /node_modules|dist\/lib/, tags: ["$initial"] }] },
+  },
 })

@@ -1,6 +1,6 @@
 // Builds the library, unbundled and with types, and the command, bundled into chunks that load on first use.
 import { spawnSync } from "node:child_process"
-import { chmodSync, readFileSync, rmSync } from "node:fs"
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { build } from "rolldown"
 import { buildConsole } from "./build-console.mjs"
 import "./generate.mjs"
@@ -30,7 +30,17 @@ await build({
   input: { chela: "src/cli/chela.ts" },
   platform: "node",
   external,
-  output: { dir: "dist/cli", minify: true, comments: false, codeSplitting: { groups } },
+  // CommonJS loads faster, and is the only kind of module whose compiled form Node 20 can keep.
+  output: {
+    dir: "dist/cli",
+    format: "cjs",
+    dynamicImportInCjs: false,
+    strict: true,
+    minify: true,
+    comments: false,
+    codeSplitting: { groups },
+  },
 })
+writeFileSync("dist/cli/package.json", JSON.stringify({ type: "commonjs" }))
 await buildConsole()
 chmodSync("dist/cli/chela.js", 0o755)

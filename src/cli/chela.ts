@@ -1,8 +1,10 @@
 #!/usr/bin/env node
 import module from "node:module"
+import { cacheCompiledCode } from "./compileCache.ts"
 
-// Node 22 and later can keep compiled code between runs.
-;(module as { enableCompileCache?: () => void }).enableCompileCache?.()
+const args = process.argv.slice(2)
+const { enableCompileCache } = module as { enableCompileCache?: () => void }
+if (enableCompileCache) enableCompileCache()
+else cacheCompiledCode(import.meta.dirname, /^[a-z]{1,20}$/.exec(args[0] ?? "")?.[0] ?? "other")
 
-const { main } = await import("./main.ts")
-main(process.argv.slice(2))
+void import("./main.ts").then(({ main }) => main(args))
