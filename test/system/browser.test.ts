@@ -44,6 +44,7 @@ it("does every action on a real page, and fails each where there is none", async
     [{ action: "hover", selector: `@${ref}` }, "Done", "mouseover:button"],
     [{ action: "click", selector: `@${ref}` }, "Done", "click:button"],
     [{ action: "snapshot" }, 'textbox "Name"'],
+    [{ action: "snapshot", interactive_only: true }, `${url}\n\n- textbox "Name"`],
     [{ action: "get_title" }, "Shop"],
     [{ action: "get_url" }, url],
     [{ action: "get_text", selector: "button" }, "Buy"],

@@ -1,3 +1,6 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import { expect, it } from "vitest"
 import imageGen from "../../src/tools/utilities/image_gen.ts"
 import pushover from "../../src/tools/utilities/pushover.ts"
@@ -156,4 +159,14 @@ it("image_gen saves no image that was withheld", async () => {
   const { call, files } = await against({ "POST /fal-ai/flux/schnell": withheld })
   expect((await call(imageGen, { prompt: "A crab" })).error).toContain("safety check")
   expect(files()).toEqual({})
+})
+
+it.each([
+  ["instances", { readOnly: true, destructive: false }],
+  ["trash", { readOnly: false, destructive: false }],
+  ["obliterate", { readOnly: false, destructive: true }],
+  ["transferOwnership", { readOnly: false, destructive: true }],
+])("google_workspace knows what %s does", (method, traits) => {
+  const prepare = Effect.runSync(google.bind(Context.unsafeMake(new Map())).load)
+  expect(Either.getOrThrow(prepare({ service: "calendar", resource: "any", method })).traits).toMatchObject(traits)
 })

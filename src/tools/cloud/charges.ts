@@ -50,7 +50,11 @@ const amountReader = (rows: ReadonlyArray<Row>, delimiter: string) => {
   const mayGroup = delimiter === "," || shows(/\./)
   return ({ cost, line }: Row) => {
     if (!hasDecimalComma && /^-?\d+(\.\d+)?$/.test(cost)) return Number(cost)
-    const bare = cost.normalize("NFKC").replaceAll(/[$€£\s]/g, "")
+    // A spreadsheet writes a credit as −1, (1) or 1-.
+    const bare = cost
+      .normalize("NFKC")
+      .replaceAll(/[$€£\s]/g, "")
+      .replace(/^(?:−(.+)|\((.+)\)|(.+)-)$/, "-$1$2$3")
     const isPlain = !bare.includes(hasDecimalComma ? "." : ",")
     const isGrouped = hasDecimalComma
       ? /^-?\d{1,3}(\.\d{3})+(,\d+)?$/.test(bare)

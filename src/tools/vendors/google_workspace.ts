@@ -29,7 +29,7 @@ type Input = typeof Input.Type
 
 const Page = Schema.Struct({ nextPageToken: MaybeText }, JsonObject)
 
-const onlyReads = ({ method, body }: Input) => /^(get|list|search|export|batchGet)/.test(method) && !body
+const onlyReads = ({ method, body }: Input) => /^(get|list|search|export|batchGet|find|instances)/.test(method) && !body
 const resourcesOf = ({ resource, sub_resource }: Input) =>
   [resource, sub_resource].flatMap((each) => each?.split(".") ?? [])
 const operationOf = (input: Input) => [input.service, ...resourcesOf(input), input.method].join(".")
@@ -45,7 +45,7 @@ export default Tool.make({
   needs: [AgentConfig, Http, Secrets],
   gates: [{ key: "google_workspace.enabled" }],
   readOnly: onlyReads,
-  destructive: ({ method }) => /delete|clear|emptyTrash/i.test(method),
+  destructive: ({ method }) => /delete|clear|emptyTrash|obliterate|transferOwnership/i.test(method),
   consent: (input) => (onlyReads(input) ? undefined : `Call Google's ${operationOf(input)}`),
   run: (input) =>
     Effect.gen(function* () {
