@@ -14,7 +14,7 @@ const globalSetup = "test/cluster/support/setup.ts"
 const storeSuites = [
   "test/{stores,audit,webhooks}/*.test.ts",
   "test/memory/{memory,knowledge,hybrid,isolation}.test.ts",
-  "test/{jobs/jobs,agent/subagents,canvas/canvas}.test.ts",
+  "test/{jobs/jobs,agent/subagents,agent/budget,agent/passivation,canvas/canvas}.test.ts",
   "test/{policy/grants,schedules/schedules,sop/engine,files/undo}.test.ts",
 ]
 
@@ -22,7 +22,7 @@ const storeSuites = [
 const daemonSuites = ["test/{channels/conversations,daemon/restart}.test.ts"]
 
 /** The cases of those suites that reach into SQLite's file. */
-const onSqliteOnly = ["the database ", "detects ", ".*posts a poll's result", ".*a store that was cut off"]
+const onSqliteOnly = ["the database ", "detects ", ".*posts a poll's result"]
 
 export default defineConfig(({ mode }) => ({
   test: {

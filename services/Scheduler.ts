@@ -95,7 +95,7 @@ export const timeIn = (zone: string, at: number): string => {
 export const describeSchedule = ({ id, name, when, state, nextAt, task, destination, failures }: Schedule): string => {
   const what = "command" in task ? task.command : task.prompt
   return [
-    `${name} (${id}): ${describeWhen(when)}, ${state}`,
+    `${name === id ? id : `${name} (${id})`}: ${describeWhen(when)}, ${state}`,
     nextAt !== undefined && `next ${timeIn(when.zone, nextAt)} ${when.zone}`,
     destination && `to ${describeDestination(destination)}`,
     failures > 0 && `${failures} failed in a row`,

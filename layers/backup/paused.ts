@@ -1,3 +1,4 @@
+import * as Either from "effect/Either"
 import { existsSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { replaceFile } from "../replaceFile.ts"
@@ -18,7 +19,11 @@ export const pauseForDamage = (home: string, setAsideIn: string): void =>
 /** What everyone must be told, while the home is paused because its database was set aside. */
 export const damageNews = (home: string): string | undefined => {
   if (!isPaused(home)) return undefined
-  const { setAsideIn }: { readonly setAsideIn?: string } = JSON.parse(readFileSync(join(home, names.paused), "utf8"))
+  // Another process may resume the home at this very moment.
+  const marker = Either.try((): { readonly setAsideIn?: string } =>
+    JSON.parse(readFileSync(join(home, names.paused), "utf8")),
+  )
+  const setAsideIn = Either.getOrUndefined(marker)?.setAsideIn
   return (
     setAsideIn &&
     `The database was damaged, and is kept in ${setAsideIn}. The one in use began empty: it has none of the earlier ` +

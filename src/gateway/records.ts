@@ -16,7 +16,7 @@ const typed = <const Type extends string, Fields extends Schema.Struct.Fields>(t
  * Has the schema's type and description, and is passed on as it is stored. Checking each of thousands of records
  * again would only cost time. The compiler holds the handler to the type.
  */
-export const documented = <A, I>(identifier: string, schema: Schema.Schema<A, I>): Schema.Schema<A> =>
+const documented = <A, I>(identifier: string, schema: Schema.Schema<A, I>): Schema.Schema<A> =>
   Schema.declare((_: unknown): _ is A => true, { identifier, jsonSchema: described(schema) })
 
 const described = <A, I>(schema: Schema.Schema<A, I>) =>

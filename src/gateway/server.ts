@@ -28,6 +28,8 @@ const maxBodyBytes = 64 * 2 ** 20
 const maxBytesInHand = 512 * 2 ** 20
 /** Smaller requests are not counted, so that a stop or an answer always gets through. */
 const largeBodyBytes = 64 * 2 ** 10
+/** With Node's 511, a burst of connections is reset before any can be answered or refused. The system may cap it. */
+const backlog = 16_384
 const retryAfterSecs = "5"
 
 type Group = Extract<(typeof parts)[number], { readonly group: unknown }>["group"]
@@ -120,7 +122,7 @@ export const listen = Effect.fnUntraced(function* (host: string, port: number) {
   const context = yield* HttpApiBuilder.serve(guarded).pipe(
     Layer.provide(HttpApiBuilder.api(api)),
     Layer.provide(Layer.mergeAll(openApi, HttpApiBuilder.middleware(explained), ...routesOf(parts))),
-    Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port })),
+    Layer.provideMerge(NodeHttpServer.layer(() => server, { host, port, backlog })),
     Layer.build,
     // A session id has up to 200 characters, each of up to 12 once escaped.
     HttpRouter.withRouterConfig({ maxParamLength: 2400 }),
