@@ -21,15 +21,15 @@ export const nothingSpent: Spent = { ...noUsage, pricedUsd: 0, unpricedTokens: 0
 export const tokensOf = (usage: Usage): number => usage.inputTokens + usage.outputTokens
 
 export const spentOn = ({ usage, costUsd }: Charge): Spent => ({
-  ...usage,
   pricedUsd: costUsd ?? 0,
   unpricedTokens: costUsd === undefined ? tokensOf(usage) : 0,
+  ...usage,
 })
 
 export const addSpent = (a: Spent, b: Spent): Spent => ({
-  ...addUsage(a, b),
   pricedUsd: a.pricedUsd + b.pricedUsd,
   unpricedTokens: a.unpricedTokens + b.unpricedTokens,
+  ...addUsage(a, b),
 })
 
 /** The whole cost, or nothing when part of it is unknown. */

@@ -32,7 +32,7 @@ export const extendChain = (session: string, last: Receipt | undefined, signer: 
   let index = last?.index ?? 0
   let previous = last?.hash ?? ""
   return (facts: ReceiptFacts, output: string): Receipt => {
-    const unsigned = {
+    const receipt = {
       session,
       index: ++index,
       at: now(),
@@ -41,8 +41,11 @@ export const extendChain = (session: string, last: Receipt | undefined, signer: 
       inputHash: digest(facts.input),
       outputHash: digest(output),
       previous,
+      hash: "",
+      signature: "",
     }
-    previous = hashOf(unsigned)
-    return { ...unsigned, hash: previous, signature: signer.sign(previous) }
+    receipt.hash = previous = hashOf(receipt)
+    receipt.signature = signer.sign(previous)
+    return receipt
   }
 }

@@ -30,9 +30,9 @@ const costOf = ({ price }: Target, usage: Usage) => {
 }
 
 /** For a server that reports none, so that budgets and compaction still work. */
-const estimatedUsage = (body: ReadonlyArray<Buffer>, { text, calls }: Streamed): Usage => ({
+const estimatedUsage = (body: Buffer, { text, calls }: Streamed): Usage => ({
   ...noUsage,
-  inputTokens: Math.ceil(body.reduce((sum, part) => sum + part.length, 0) / bytesPerToken),
+  inputTokens: Math.ceil(body.length / bytesPerToken),
   outputTokens: Math.ceil(calls.reduce((sum, call) => sum + call.arguments.length, text.length) / bytesPerToken),
 })
 
@@ -64,7 +64,7 @@ export const makeModel = async (
   const { encode, adapt } = makeRequestBody(target, format)
   let contextWindow = target.context_window ?? preset.contextWindow
 
-  const replyOf = (body: ReadonlyArray<Buffer>, streamed: Streamed): ModelReply => {
+  const replyOf = (body: Buffer, streamed: Streamed): ModelReply => {
     const { text, calls, native, stop } = streamed
     const usage = streamed.usage ?? estimatedUsage(body, streamed)
     const costUsd = costOf(target, usage) ?? (preset.statesCost && streamed.costUsd)

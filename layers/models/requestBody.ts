@@ -79,7 +79,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
   const encode = (request: ModelRequest, contextWindow: number | undefined, notice: (text: string) => void) => {
     const { bytes, hasItems } = headOf(request, contextWindow)
     const messages = history(request.messages)
-    return [bytes, hasItems ? messages : messages.subarray(1), toolsOf(request.tools, notice).bytes]
+    return Buffer.concat([bytes, hasItems ? messages : messages.subarray(1), toolsOf(request.tools, notice).bytes])
   }
 
   const refuse = (refused: WeakSet<Message>, messages: ReadonlyArray<Message>) => {

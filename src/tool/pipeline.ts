@@ -38,7 +38,7 @@ const make = Effect.gen(function* () {
     const finish = (outcome: ReceiptFacts["outcome"], result: ToolResult) => {
       recorded = true
       const receipt = record(log, { callId, tool, origin, owner, audience, authority, outcome, input }, result)
-      return { ...result, receipt }
+      return Object.assign(result, { receipt })
     }
 
     const calling = Effect.gen(function* () {
