@@ -24,7 +24,8 @@ export class Cell {
   private readonly host: Host
   private readonly unanswered = new Set<AnyReply>()
   private readonly fibers = new Set<Fiber.RuntimeFiber<unknown>>()
-  private loaded: { readonly scope: Scope.CloseableScope; readonly handle: Handle } | undefined
+  private scope: Scope.CloseableScope | undefined
+  private handle: Handle | undefined
   private draining = false
   private stopping: Fiber.RuntimeFiber<void> | undefined
   private lastActive: number
@@ -64,7 +65,7 @@ export class Cell {
       Effect.gen(this, function* () {
         yield* Effect.yieldNow()
         yield* Fiber.interruptAll([...this.fibers])
-        if (this.loaded) yield* Effect.ignoreLogged(Effect.exit(Scope.close(this.loaded.scope, Exit.void)))
+        if (this.scope) yield* Effect.ignoreLogged(Effect.exit(Scope.close(this.scope, Exit.void)))
         this.host.forget(this.id)
         for (const reply of this.unanswered) Deferred.unsafeDone(reply, Exit.fail(error))
       }),
@@ -84,27 +85,22 @@ export class Cell {
   }
 
   private drain(): Effect.Effect<void> {
-    return Effect.gen(this, function* () {
-      const { scope, handle } = (this.loaded ??= yield* this.load())
-      for (let next = this.inbox.shift(); next && !this.stopping; next = this.inbox.shift()) {
-        const [message, reply] = next
-        yield* Effect.catchAll(Scope.extend(handle(message, reply), scope), (error) => Deferred.fail(reply, error))
-      }
-      this.draining = false
-    })
+    return Effect.flatMap(this.scope ? Effect.succeed(this.scope) : Scope.make(), (scope) =>
+      Scope.extend(Effect.gen(() => this.handleAll()), (this.scope = scope)),
+    )
   }
 
-  private load() {
+  private *handleAll() {
     const self: Self = {
       id: this.id,
       isStopping: () => this.stopping !== undefined,
       fork: (child) => Effect.sync(() => this.supervise(child)),
     }
-    return Effect.flatMap(Scope.make(), (scope) =>
-      Scope.extend(this.host.activate(self), scope).pipe(
-        Effect.map((handle) => ({ scope, handle })),
-        Effect.onError((cause) => Scope.close(scope, Exit.failCause(cause))),
-      ),
-    )
+    const handle = (this.handle ??= yield* this.host.activate(self))
+    for (let next = this.inbox.shift(); next && !this.stopping; next = this.inbox.shift()) {
+      const [message, reply] = next
+      yield* Effect.catchAll(handle(message, reply), (error) => Deferred.fail(reply, error))
+    }
+    this.draining = false
   }
 }

@@ -16,7 +16,7 @@ const silent = (detail: string) => new Failure({ reason: "unavailable", detail, 
 
 /** Posts a body and feeds the events of the reply to a reader. It follows no redirect, since the key would go too. */
 export const makeStream = ({ url, request, agent }: Endpoint, format: Format, limits: ModelsConfig) => {
-  const { hostname: host, port, path, auth } = urlToHttpOptions(url)
+  const { protocol, hostname: host, port, path, auth } = urlToHttpOptions(url)
   // Given as a list, headers are sent as they stand, which spares a fifth of the work of a request.
   const headers = Object.entries({
     host: url.host,
@@ -94,7 +94,7 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
 
       const send = () => {
         const sent = [...headers, "content-length", String(body.length)]
-        outgoing = request({ host, port, path, method: "POST", agent, headers: sent }, (response) => {
+        outgoing = request({ protocol, host, port, path, method: "POST", agent, headers: sent }, (response) => {
           const { statusCode = 0 } = response
           isAnswered = true
           response.setEncoding("utf8").on("error", () => end("the connection closed before the reply was complete"))

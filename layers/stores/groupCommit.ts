@@ -48,21 +48,24 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end,
   let queue: Array<Queued> = []
   /** The fiber of the transaction that is open, if that has to wait. */
   let draining: Fiber.RuntimeFiber<void> | undefined
+  /** Whether the open transaction is between its `begin` and its `end`. */
+  let isWriting = false
 
-  const commit = (batch: ReadonlyArray<Queued>, repeats = 0): Effect.Effect<void> => {
-    let isWriting = false
-    const attempt = Effect.gen(function* () {
-      yield* begin(
-        batch.some(({ sync }) => sync),
-        batch,
-      )
-      isWriting = true
-      for (const write of batch) write.result = yield* write.transaction(query)
-      isWriting = false
-      yield* end
-      for (const write of batch) write.settle(Exit.succeed(write.result))
-    })
-    return Effect.catchAllCause(attempt, (cause) => {
+  const attempt = Effect.fnUntraced(function* (batch: ReadonlyArray<Queued>) {
+    isWriting = false
+    yield* begin(
+      batch.some(({ sync }) => sync),
+      batch,
+    )
+    isWriting = true
+    for (const write of batch) write.result = yield* write.transaction(query)
+    isWriting = false
+    yield* end
+    for (const write of batch) write.settle(Exit.succeed(write.result))
+  })
+
+  const commit = (batch: ReadonlyArray<Queued>, repeats = 0): Effect.Effect<void> =>
+    Effect.catchAllCause(attempt(batch), (cause) => {
       if (repeats < mostRepeats && wasDropped?.()) return commit(batch, repeats + 1)
       // If one write is at fault, each gets its own chance.
       return Effect.andThen(
@@ -72,7 +75,6 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end,
           : Effect.sync(() => batch.forEach((write) => write.settle(Exit.failCause(cause)))),
       )
     })
-  }
 
   const drain = () => {
     if (draining || queue.length === 0) return

@@ -14,35 +14,23 @@ export interface Claim {
 type Row = readonly [session: string, seq: number, body: string]
 
 interface Batch {
+  readonly afterSeq: number
   readonly events: Array<Row>
   readonly receipts: Array<Row>
   /** What the events change outside the journal, in the same commit. */
   readonly consequences: Array<Statement>
-  endsTurn: boolean
+  /** When a turn ended, if one did. */
+  endedAt: number | undefined
 }
 
-/** Buffers what is added until the store's next commit. After one failed write, all later ones fail: no gaps. */
-export const makeSessionLog = (
-  store: Store,
-  claim: Claim,
-  chain: SessionLog["sign"],
-  now: () => number,
-): SessionLog => {
-  const { id, epoch } = claim
-  let { seq } = claim
-  const follow = makeConsequences(id, now)
-  let open: Batch | undefined
-  let written: Effect.Effect<void, StoreError> = Effect.void
-
-  const write = Effect.fnUntraced(function* (batch: Batch, firstSeq: number, query: Query) {
-    if (open === batch) open = undefined
+  const write = Effect.fnUntraced(function* ({ id, epoch }: Claim, batch: Batch, query: Query) {
     const [state] = yield* query<{ epoch: number; seq: number | null }>(
       "SELECT epoch, (SELECT MAX(seq) FROM events WHERE session = sessions.id) AS seq FROM sessions WHERE id = ?",
       [id],
     )
     if (state?.epoch !== epoch)
       return yield* new StoreError({ message: `Session ${id} has passed to another process.` })
-    if ((state.seq ?? 0) !== firstSeq) {
+    if ((state.seq ?? 0) !== batch.afterSeq) {
       return yield* new StoreError({
         message: `An earlier write to session ${id} failed. Check the disk, then resume it.`,
       })
@@ -51,13 +39,29 @@ export const makeSessionLog = (
     for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
     if (batch.receipts.length > 0) yield* query("INSERT INTO unsealed VALUES (?) ON CONFLICT DO NOTHING", [id])
     for (const [sql, params] of batch.consequences) yield* query(sql, params)
-    if (batch.endsTurn) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [now(), id])
+    if (batch.endedAt !== undefined) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [batch.endedAt, id])
   })
 
+/** Buffers what is added until the store's next commit. After one failed write, all later ones fail: no gaps. */
+export const makeSessionLog = (
+  store: Store,
+  claim: Claim,
+  chain: SessionLog["sign"],
+  now: () => number,
+): SessionLog => {
+  const { id } = claim
+  let { seq } = claim
+  const follow = makeConsequences(id, now)
+  let open: Batch | undefined
+  let written: Effect.Effect<void, StoreError> = Effect.void
+
   const start = (sync: boolean) => {
-    const batch: Batch = { events: [], receipts: [], consequences: [], endsTurn: false }
-    const firstSeq = seq
-    written = store.enqueue((query) => write(batch, firstSeq, query), sync, id)
+    const batch: Batch = { afterSeq: seq, events: [], receipts: [], consequences: [], endedAt: undefined }
+    const transaction = (query: Query) => {
+      if (open === batch) open = undefined
+      return write(claim, batch, query)
+    }
+    written = store.enqueue(transaction, sync, id)
     return (open = batch)
   }
 
@@ -65,7 +69,7 @@ export const makeSessionLog = (
     const body = JSON.stringify(event)
     batch.events.push([id, ++seq, body])
     follow(event, seq, isSynced, batch.consequences)
-    if (event.type === "ended") batch.endsTurn = true
+    if (event.type === "ended") batch.endedAt = now()
   }
 
   return {

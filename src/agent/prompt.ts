@@ -38,8 +38,10 @@ export const brief = Effect.fnUntraced(function* ({ text, instructions, workspac
   if (began === undefined) notes.set("prompt.began", today)
   if (isNewDay) notes.set("prompt.today", today)
 
-  const standing = yield* Effect.forEach(sources, (source) => source.standing ?? Effect.succeed(""))
-  const passing = yield* Effect.forEach(sources, (source) => source.forMessage?.(text) ?? Effect.succeed(""))
+  const standing: Array<string> = []
+  const passing: Array<string> = []
+  for (const source of sources) if (source.standing) standing.push(yield* source.standing)
+  for (const source of sources) if (source.forMessage) passing.push(yield* source.forMessage(text))
   return {
     system: paragraphs([
       ground,

@@ -66,32 +66,23 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
     let emptyReplies = 0
     let proseReplies = 0
 
-    const refreshTools = Effect.gen(function* () {
-      const names = crowdedOut(offer.shown, shown, model.contextWindow).map(({ name }) => name)
-      if (names.length > 0) {
-        yield* toolCalls.setAvailability(names, "deferred")
-        tell(`[Notice: unloaded to fit the window, until you load them again: ${names.join(", ")}.]`)
-        offer = yield* toolCalls.offer()
-      }
-      shown = offer.shown
-      tools = structured ? [...shown, structured.spec] : shown
-    })
-
-    const act = Effect.fnUntraced(function* (calls: ReadonlyArray<ModelCall>) {
+    const act = (calls: ReadonlyArray<ModelCall>) => {
       const bound = structured
         ? calls.map((call) => (call.name === structured.spec.name ? { ...call, tool: structured } : call))
         : calls
       const running = runCalls(toolCalls, bound, limits.max_parallel_calls, emit)
       const inlineChars = inlineCharsFor(model, calls.length)
-      const done = yield* inlineChars === caller.inlineChars ? running : withCaller(running, { ...caller, inlineChars })
-      return guard(
+      return inlineChars === caller.inlineChars ? running : withCaller(running, { ...caller, inlineChars })
+    }
+
+    const review = (done: Effect.Effect.Success<ReturnType<typeof runCalls>>) =>
+      guard(
         done.map(({ call: { id, name, input, shown: given }, result: { success, output, error } }) => {
           made.push({ id, name, input: given, success, ...(error !== undefined && { error }) })
           const repeatable = tools.find((tool) => tool.name === name)?.traits.repeatable === true
           return { name, arguments: input.json, output, error: success ? undefined : (error ?? ""), repeatable }
         }),
       )
-    })
 
     const occasion = { text: message?.text ?? "", instructions, workspace, notes, sources: briefing.sources() }
     const { system, context } = yield* brief({ ...occasion, offer })
@@ -100,7 +91,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
     if (message) log.append({ type: "user", message, context })
     yield* log.flush
     emit({ type: "started", sessionId: log.id, model: model.name })
-    if (resumed.length > 0) yield* act(resumed)
+    if (resumed.length > 0) review(yield* act(resumed))
     if (!message && context) tell(context)
 
     for (let step = 0; step < limits.max_steps; step++) {
@@ -118,7 +109,15 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
         asking.budget && (yield* asking.budget.reserve(model, system.length + charsOfTools(tools) + conversation.chars))
       if (overBudget) return stopped("budget", overBudget)
       offer = yield* toolCalls.offer()
-      if (offer.shown !== shown) yield* refreshTools
+      if (offer.shown !== shown) {
+        const names = crowdedOut(offer.shown, shown, model.contextWindow).map(({ name }) => name)
+        if (names.length > 0) {
+          offer = yield* Effect.zipRight(toolCalls.setAvailability(names, "deferred"), toolCalls.offer())
+          tell(`[Notice: unloaded to fit the window, until you load them again: ${names.join(", ")}.]`)
+        }
+        shown = offer.shown
+        tools = structured ? [...shown, structured.spec] : shown
+      }
       conversation.takeInMail()
 
       const reply = yield* askWithin(asking, model, { system, messages, tools })
@@ -135,7 +134,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
       emit({ type: "step", usage })
 
       if (calls.length > 0) {
-        const verdict = yield* act(calls)
+        const verdict = review(yield* act(calls))
         if (verdict?.action === "stop") return { stop: "repeating", text: verdict.text }
         if (verdict) tell(verdict.text)
         const given = structured?.take()

@@ -5,16 +5,14 @@ import { Approvals } from "../../services/Approvals.ts"
 import { type Caller, callerWith, currentCaller } from "../../services/Caller.ts"
 import { Installed } from "../../services/Installed.ts"
 import { Policy } from "../../services/Policy.ts"
-import type { ReceiptFacts } from "../../services/Receipt.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { Spills } from "../../services/Spills.ts"
 import { type CallRequest, ToolCalls } from "../../services/ToolCalls.ts"
-import type { ToolResult } from "../../services/ToolSpec.ts"
 import { setAvailability } from "./availability.ts"
 import { runToResult } from "./deadline.ts"
 import { makePermit } from "./permit.ts"
 import { makePresent } from "./present.ts"
-import { failure, neverFinished, outcomeUnknown, record } from "./record.ts"
+import { CallEntry, failure } from "./record.ts"
 import { makeRegistry } from "./registry.ts"
 import { resolve } from "./resolve.ts"
 
@@ -25,46 +23,29 @@ const make = Effect.gen(function* () {
   const permit = makePermit(policy, yield* Approvals)
   const present = makePresent(registry, redactor, yield* Spills)
 
-  const callAs = (request: CallRequest, caller: Caller) => {
-    const { id: callId, name: tool, origin } = request
-    const { log, owner, audience } = caller
-    const input = redactor.redact(
-      "json" in request.input ? request.input.json : (JSON.stringify(request.input.value) ?? ""),
-    )
-    let authority = "none"
-    let started = false
-    let recorded = false
-
-    const finish = (outcome: ReceiptFacts["outcome"], result: ToolResult) => {
-      recorded = true
-      const receipt = record(log, { callId, tool, origin, owner, audience, authority, outcome, input }, result)
-      return Object.assign(result, { receipt })
+  const run = Effect.fnUntraced(function* (request: CallRequest, caller: Caller, entry: CallEntry) {
+    const resolved = yield* resolve(registry, request, caller)
+    const admitted = Either.isLeft(resolved) ? Either.left(resolved.left) : yield* permit(resolved.right, request.id, caller)
+    entry.authority = redactor.redact(Either.isLeft(admitted) ? admitted.left.authority : admitted.right.authority)
+    if (Either.isLeft(admitted)) {
+      return entry.close(admitted.left.outcome, yield* present(failure(admitted.left.error), request.id, caller))
     }
+    const { call, clears } = admitted.right
+    if (!call.traits.readOnly) {
+      yield* caller.log.commit({ type: "intent", facts: entry.facts() })
+      entry.hasStarted = true
+    }
+    const result = yield* runToResult(call, { ...caller, callId: request.id, cleared: clears })
+    return entry.close(result.success ? "succeeded" : "failed", yield* present(result, request.id, caller, request.whole))
+  })
 
-    const calling = Effect.gen(function* () {
-      const resolved = yield* resolve(registry, request, caller)
-      const admitted = Either.isLeft(resolved)
-        ? Either.left(resolved.left)
-        : yield* permit(resolved.right, callId, caller)
-      authority = redactor.redact(Either.isLeft(admitted) ? admitted.left.authority : admitted.right.authority)
-      if (Either.isLeft(admitted)) {
-        return finish(admitted.left.outcome, yield* present(failure(admitted.left.error), callId, caller))
-      }
-      const { call, clears } = admitted.right
-      if (!call.traits.readOnly) {
-        yield* log.commit({ type: "intent", facts: { callId, tool, origin, owner, audience, authority, input } })
-        started = true
-      }
-      const result = yield* runToResult(call, { ...caller, callId, cleared: clears })
-      return finish(result.success ? "succeeded" : "failed", yield* present(result, callId, caller, request.whole))
-    })
+  const callAs = (request: CallRequest, caller: Caller) => {
+    const input = "json" in request.input ? request.input.json : (JSON.stringify(request.input.value) ?? "")
+    const entry = new CallEntry(request, caller, redactor.redact(input))
+    const running = run(request, caller, entry)
     // A conversation closes its model's calls itself, or keeps them to resume.
-    if (origin === "model" && caller.park) return calling
-    return Effect.onInterrupt(calling, () =>
-      Effect.sync(() => {
-        if (!recorded) finish(started ? "unknown" : "interrupted", started ? outcomeUnknown : neverFinished)
-      }),
-    )
+    if (request.origin === "model" && caller.park) return running
+    return Effect.onInterrupt(running, () => Effect.sync(() => entry.closeInterrupted()))
   }
 
   return ToolCalls.of({
