@@ -86,7 +86,10 @@ export class Cell {
 
   private drain(): Effect.Effect<void> {
     return Effect.flatMap(this.scope ? Effect.succeed(this.scope) : Scope.make(), (scope) =>
-      Scope.extend(Effect.gen(() => this.handleAll()), (this.scope = scope)),
+      Scope.extend(
+        Effect.gen(() => this.handleAll()),
+        (this.scope = scope),
+      ),
     )
   }
 

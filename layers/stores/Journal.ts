@@ -135,18 +135,15 @@ const make = Effect.gen(function* () {
     )
 
   return Journal.of({
-    open: (wanted) =>
-      Effect.uninterruptible(
-        Effect.gen(function* () {
-          const { id } = wanted
-          const { header, epoch, seq, events, letters, last } = yield* patiently(
-            store.write((query) => claim(wanted, query), { sync: false, session: id }),
-          )
-          yield* Effect.addFinalizer(() => release(id, epoch))
-          const log = makeSessionLog(store, { id, epoch, seq }, extendChain(id, last, signer, now), now)
-          return { header, events, letters, log }
-        }),
-      ),
+    open: Effect.fnUntraced(function* (wanted) {
+      const { id } = wanted
+      const { header, epoch, seq, events, letters, last } = yield* patiently(
+        store.write((query) => claim(wanted, query), { sync: false, session: id }),
+      )
+      yield* Effect.addFinalizer(() => release(id, epoch))
+      const log = makeSessionLog(store, { id, epoch, seq }, extendChain(id, last, signer, now), now)
+      return { header, events, letters, log }
+    }, Effect.uninterruptible),
     find: (id) =>
       Effect.map(store.read<SessionRow>(oneSession, [id]), ([row]) =>
         row && !isDeleted(row) ? summaryOf(row) : undefined,

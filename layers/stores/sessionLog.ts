@@ -23,24 +23,23 @@ interface Batch {
   endedAt: number | undefined
 }
 
-  const write = Effect.fnUntraced(function* ({ id, epoch }: Claim, batch: Batch, query: Query) {
-    const [state] = yield* query<{ epoch: number; seq: number | null }>(
-      "SELECT epoch, (SELECT MAX(seq) FROM events WHERE session = sessions.id) AS seq FROM sessions WHERE id = ?",
-      [id],
-    )
-    if (state?.epoch !== epoch)
-      return yield* new StoreError({ message: `Session ${id} has passed to another process.` })
-    if ((state.seq ?? 0) !== batch.afterSeq) {
-      return yield* new StoreError({
-        message: `An earlier write to session ${id} failed. Check the disk, then resume it.`,
-      })
-    }
-    for (const row of batch.events) yield* query("INSERT INTO events VALUES (?, ?, ?)", row)
-    for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
-    if (batch.receipts.length > 0) yield* query("INSERT INTO unsealed VALUES (?) ON CONFLICT DO NOTHING", [id])
-    for (const [sql, params] of batch.consequences) yield* query(sql, params)
-    if (batch.endedAt !== undefined) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [batch.endedAt, id])
-  })
+const write = Effect.fnUntraced(function* ({ id, epoch }: Claim, batch: Batch, query: Query) {
+  const [state] = yield* query<{ epoch: number; seq: number | null }>(
+    "SELECT epoch, (SELECT MAX(seq) FROM events WHERE session = sessions.id) AS seq FROM sessions WHERE id = ?",
+    [id],
+  )
+  if (state?.epoch !== epoch) return yield* new StoreError({ message: `Session ${id} has passed to another process.` })
+  if ((state.seq ?? 0) !== batch.afterSeq) {
+    return yield* new StoreError({
+      message: `An earlier write to session ${id} failed. Check the disk, then resume it.`,
+    })
+  }
+  for (const row of batch.events) yield* query("INSERT INTO events VALUES (?, ?, ?)", row)
+  for (const row of batch.receipts) yield* query("INSERT INTO receipts VALUES (?, ?, ?)", row)
+  if (batch.receipts.length > 0) yield* query("INSERT INTO unsealed VALUES (?) ON CONFLICT DO NOTHING", [id])
+  for (const [sql, params] of batch.consequences) yield* query(sql, params)
+  if (batch.endedAt !== undefined) yield* query("UPDATE sessions SET updated_at = ? WHERE id = ?", [batch.endedAt, id])
+})
 
 /** Buffers what is added until the store's next commit. After one failed write, all later ones fail: no gaps. */
 export const makeSessionLog = (

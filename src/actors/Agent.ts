@@ -10,7 +10,7 @@ import { Journal, SessionError } from "../../services/Journal.ts"
 import type { Principal } from "../../services/Principal.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
-import { Cancel, Prompt, Session, Steer } from "./sessionMessages.ts"
+import { Cancel, promptOf, Session, Steer } from "./sessionMessages.ts"
 
 const legalSessionId = /^[^\p{Cc}]{1,200}$/u
 const maxPromptChars = 8_000_000
@@ -50,7 +50,7 @@ const make = Effect.fnUntraced(function* (defaults: Defaults, absolute: (path: s
     if (text.length > maxPromptChars) return yield* invalid(`A prompt has at most ${maxPromptChars} characters.`)
     const turnId = newId("t")
     if (onEvent) yield* events.subscribe(session, (event, of) => (of === turnId ? onEvent(event) : undefined))
-    const prompt = new Prompt({
+    const prompt = promptOf({
       turnId,
       text,
       images,

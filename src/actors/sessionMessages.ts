@@ -9,19 +9,27 @@ import { Answer, TurnSetup } from "../../services/Turn.ts"
 /** Behind the running turn of one session. As many steering messages may wait too. */
 export const maxQueuedTurns = 100
 
+const PromptFields = Schema.Struct({
+  turnId: Schema.String,
+  text: Schema.String,
+  images: Schema.optional(Schema.Array(Schema.Struct({ mediaType: Schema.String, data: Schema.String }))),
+  kind: Schema.Literal("conversation", "child"),
+  principal: Principal,
+  setup: TurnSetup,
+  asBefore: Schema.optional(Schema.Boolean),
+})
+
 export class Prompt extends Schema.TaggedRequest<Prompt>()("Prompt", {
-  payload: {
-    turnId: Schema.String,
-    text: Schema.String,
-    images: Schema.optional(Schema.Array(Schema.Struct({ mediaType: Schema.String, data: Schema.String }))),
-    kind: Schema.Literal("conversation", "child"),
-    principal: Principal,
-    setup: TurnSetup,
-    asBefore: Schema.optional(Schema.Boolean),
-  },
+  payload: PromptFields.fields,
   success: Answer,
   failure: Schema.Union(ModelError, SessionError, StoreError),
 }) {}
+
+const isPrompt = Schema.is(PromptFields)
+
+/** The constructor compiles its check anew each time, so it is left to find out only what is wrong. */
+export const promptOf = (fields: typeof PromptFields.Type): Prompt =>
+  new Prompt(fields, { disableValidation: isPrompt(fields) })
 
 /** Without a `turnId`, cancels every turn. The reply comes once they have ended. */
 export class Cancel extends Schema.TaggedRequest<Cancel>()("Cancel", {

@@ -25,7 +25,9 @@ const make = Effect.gen(function* () {
 
   const run = Effect.fnUntraced(function* (request: CallRequest, caller: Caller, entry: CallEntry) {
     const resolved = yield* resolve(registry, request, caller)
-    const admitted = Either.isLeft(resolved) ? Either.left(resolved.left) : yield* permit(resolved.right, request.id, caller)
+    const admitted = Either.isLeft(resolved)
+      ? Either.left(resolved.left)
+      : yield* permit(resolved.right, request.id, caller)
     entry.authority = redactor.redact(Either.isLeft(admitted) ? admitted.left.authority : admitted.right.authority)
     if (Either.isLeft(admitted)) {
       return entry.close(admitted.left.outcome, yield* present(failure(admitted.left.error), request.id, caller))
@@ -36,7 +38,10 @@ const make = Effect.gen(function* () {
       entry.hasStarted = true
     }
     const result = yield* runToResult(call, { ...caller, callId: request.id, cleared: clears })
-    return entry.close(result.success ? "succeeded" : "failed", yield* present(result, request.id, caller, request.whole))
+    return entry.close(
+      result.success ? "succeeded" : "failed",
+      yield* present(result, request.id, caller, request.whole),
+    )
   })
 
   const callAs = (request: CallRequest, caller: Caller) => {

@@ -48,7 +48,8 @@ export const makeRegistry = (judges: Judges) => {
 
   const viewOf = (principal: Principal, generation: Generation): View => {
     const { audience, agent, catalog, onlyTools, searchPath } = principal
-    const key = JSON.stringify([audience, agent, catalog, onlyTools, searchPath])
+    const isPlain = (agent ?? catalog ?? onlyTools ?? searchPath) === undefined
+    const key = isPlain ? audience : JSON.stringify([audience, agent, catalog, onlyTools, searchPath])
     const known = views.get(generation) ?? new Map<string, View>()
     const cached = known.get(key)
     if (cached) return cached
