@@ -81,7 +81,7 @@ export const makeSupervisor = Effect.gen(function* () {
 
   /** Does what is owed to a run whose process has died or whose notice is unsent. True while it is being worked on. */
   const tend = Effect.fnUntraced(function* (row: RunRow) {
-    const isAlive = presence.isAlive(row.holder)
+    const isAlive = yield* presence.isAlive(row.holder)
     if (row.state === "running") {
       const isLost = !isAlive && !(yield* parkedSessions).has(row.id)
       if (isLost) yield* end(row.id, { stop: "shutdown", text: "" }, row.holder)

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import { ActorError, type ActorKind, type ActorMessage, Actors } from "../../services/Actors.ts"
 import { newId } from "../../services/Id.ts"
 import * as Local from "../actors/local.ts"
-import { Lease } from "../postgres/Lease.ts"
+import { Membership } from "../postgres/Membership.ts"
 import { Database } from "../stores/Database.ts"
 import { type Ask, Place, type PlaceOf } from "./place.ts"
 import { storeOf } from "./tables.ts"
@@ -22,7 +22,7 @@ const isStopped = (error: unknown) => error instanceof ActorError && error.reaso
 /** The cluster decides which node has an actor, and carries messages to it. There it is a local actor. */
 export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
   const sharding = yield* Sharding
-  const { serial } = yield* Lease
+  const { machineId } = yield* Membership
   const store = storeOf(yield* Database)
   const local = yield* Local.make
   const clientOf = yield* sharding.makeClient(Place)
@@ -32,7 +32,7 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
   const guests = new Map<string, { readonly kind: string; readonly id: string; readonly place: string }>()
 
   yield* store.write((query) =>
-    query("DELETE FROM handled WHERE sender NOT IN (SELECT serial FROM runtimes WHERE alive)"),
+    query("DELETE FROM handled WHERE sender NOT IN (SELECT machine_id FROM cluster_runners)"),
   )
 
   const sweep = Effect.sync(() => {
@@ -74,7 +74,7 @@ export const makeActors = Effect.fnUntraced(function* (placeOf: PlaceOf) {
     const gone = () => stopped(`The runtime of ${name} ${id} has stopped.`)
     if (!hosted) return yield* gone()
     const client = clientOf(yield* Effect.mapError(placeOf(id), (error) => stopped(error.message)))
-    const once = hosted.kind.repeatable?.includes(message._tag) ? null : { id: newId("m"), sender: serial }
+    const once = hosted.kind.repeatable?.includes(message._tag) ? null : { id: newId("m"), sender: machineId }
     const payload = { kind: name, id, once, message: yield* hosted.message.encode(message) }
     const outcome = yield* hosted.outcomeOf(message)
 

@@ -1,12 +1,15 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Lease } from "../postgres/Lease.ts"
 
 /** Present only in a daemon that is a node of a cluster. */
 export class Cluster extends Context.Tag("chela/Cluster")<
   Cluster,
-  Pick<Lease["Type"], "lost" | "departure"> & {
+  {
+    /** Opens once the others have taken this node for dead. It can write nothing more. */
+    readonly lost: Effect.Latch
+    /** Opens when another process has gone. Its reader closes it. */
+    readonly departure: Effect.Latch
     /** Runs `work` whenever it is this node's turn, until the scope closes. It is interrupted when the turn passes. */
     readonly singleton: <R>(
       name: string,

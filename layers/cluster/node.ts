@@ -12,7 +12,8 @@ import { clusterConfig } from "../../services/config/cluster.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import { SessionEvents } from "../../services/SessionEvents.ts"
 import { StoreError } from "../../services/StoreError.ts"
-import { Lease } from "../postgres/Lease.ts"
+import * as Signer from "../audit/Signer.ts"
+import { Membership } from "../postgres/Membership.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makeActors } from "./Actors.ts"
 import { Cluster } from "./Cluster.ts"
@@ -20,16 +21,23 @@ import { makePlaceOf, Place } from "./place.ts"
 import { makeEvents } from "./SessionEvents.ts"
 import * as Shards from "./sharding.ts"
 import * as Stores from "./stores.ts"
+import { makeTransport } from "./transport.ts"
 
 /** Every node has the receipts' private key, and nobody else does. */
-const transportKey = (home: string) => {
-  const key = createPrivateKey(readFileSync(join(home, "keys", "receipts.pem")))
-  return Buffer.from(hkdfSync("sha256", key.export({ type: "pkcs8", format: "der" }), "", "chela runners", 32))
-}
+const transportKey = (home: string) =>
+  Effect.try({
+    try: () => {
+      // The first use makes the key.
+      Signer.make(home).publicKey()
+      const key = createPrivateKey(readFileSync(join(home, "keys", "receipts.pem")))
+      return Buffer.from(hkdfSync("sha256", key.export({ type: "pkcs8", format: "der" }), "", "chela runners", 32))
+    },
+    catch: (cause) => new StoreError({ message: `${home}: ${String(cause)}` }),
+  })
 
-const services = Effect.fnUntraced(function* (leaseMs: number) {
+const services = Effect.fnUntraced(function* (leaseMs: number, departure: Effect.Latch) {
   const sharding = yield* Sharding
-  const { lost, departure } = yield* Lease
+  const { lost } = yield* Membership
   const placeOf = yield* makePlaceOf
   const { actors, receive, open } = yield* makeActors(placeOf)
   const { events, follow, unfollow } = yield* makeEvents(
@@ -64,11 +72,16 @@ export const layer = (home: string, generation: Generation): Layer.Layer<never, 
       new StoreError({ message: "Set cluster.host to the address at which the other nodes reach this one." }),
     )
   }
-  const node = Effect.map(Stores.settingsOf(home, generation), (settings) =>
-    Layer.provide(
-      Layer.scopedContext(services(settings.leaseMs)),
-      Shards.layer(settings, RunnerAddress.make(host, port), transportKey(home)),
-    ),
-  )
-  return Layer.provideMerge(Layer.unwrapEffect(node), Stores.layer(home, generation))
+  const node = Effect.gen(function* () {
+    const { leaseMs } = yield* Stores.settingsOf(home, generation)
+    const address = RunnerAddress.make(host, port)
+    // It listens first: to join is to put out whoever had the address.
+    const transport = yield* makeTransport(yield* transportKey(home), address)
+    const departure = yield* Effect.makeLatch()
+    return Layer.scopedContext(services(leaseMs, departure)).pipe(
+      Layer.provide(Shards.layer({ leaseMs, address, transport, departure })),
+      Layer.provideMerge(Stores.layer(home, generation, address)),
+    )
+  })
+  return Layer.unwrapScoped(node)
 }

@@ -4,41 +4,50 @@ import * as RunnerHealth from "@effect/cluster/RunnerHealth"
 import { RunnerStorage } from "@effect/cluster/RunnerStorage"
 import * as ShardingConfig from "@effect/cluster/ShardingConfig"
 import * as SocketRunner from "@effect/cluster/SocketRunner"
-import * as SqlRunnerStorage from "@effect/cluster/SqlRunnerStorage"
 import * as RpcSerialization from "@effect/rpc/RpcSerialization"
-import * as PgClient from "@effect/sql-pg/PgClient"
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Equal from "effect/Equal"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import * as Schedule from "effect/Schedule"
-import { asStoreError, makePool, type Settings } from "../postgres/pool.ts"
-import { makeTransport } from "./transport.ts"
+import { lockTiming, Membership } from "../postgres/Membership.ts"
+import type { Transport } from "./transport.ts"
 
-/** The library's membership and sharding. It stores no message: what must last is in Chela's own stores. */
-export const layer = (settings: Settings, address: RunnerAddress, psk: Buffer) => {
-  const { leaseMs } = settings
-  const transport = makeTransport(psk, address)
-  // Nodes that start together race to create its tables.
-  const storage = Effect.map(
-    Effect.retry(SqlRunnerStorage.make({}), { times: 3, schedule: Schedule.spaced(200) }),
-    (runners) => ({
+interface Node {
+  readonly leaseMs: number
+  readonly address: RunnerAddress
+  readonly transport: Transport
+  /** Opened when a runner leaves the library's list. */
+  readonly departure: Effect.Latch
+}
+
+/** Lets the node hear what the library learns of the runners. */
+const overheard = ({ transport, departure }: Node) =>
+  Effect.map(Membership, ({ runners, machineId, lost }) => {
+    let known: ReadonlyArray<RunnerAddress> = []
+    return RunnerStorage.of({
       ...runners,
-      getRunners: Effect.tap(runners.getRunners, (members) =>
-        transport.keepOnly((other) => members.some(([runner]) => Equal.equals(runner.address, other))),
-      ),
-    }),
-  )
-  const runners = Layer.scoped(RunnerStorage, storage).pipe(
-    Layer.provide(PgClient.layerFromPool({ acquire: makePool(settings, { max: 4 }) })),
-    Layer.mapError(asStoreError),
-  )
+      getRunners: Effect.map(runners.getRunners, (members) => {
+        const present = members.map(([{ address }]) => address)
+        if (Arr.difference(known, present).length > 0) departure.unsafeOpen()
+        known = present
+        transport.keepOnly((other) => Arr.contains(present, other))
+        return members.filter(([{ groups }]) => groups.length > 0)
+      }),
+      register: (runner, isHealthy) =>
+        Effect.tap(runners.register(runner, isHealthy), (id) => (id === machineId ? Effect.void : lost.open)),
+      // The row stays until the last write is done.
+      unregister: () => Effect.void,
+    })
+  })
+
+/** It stores no message: what must last is in Chela's stores. Given `noop` itself, the library keeps every request's id. */
+const noMessages = Layer.succeed(MessageStorage.MessageStorage, { ...MessageStorage.noop })
+
+export const layer = (node: Node) => {
+  const { leaseMs, address, transport } = node
   const config = ShardingConfig.layer({
+    ...lockTiming(leaseMs),
     runnerAddress: Option.some(address),
-    // A paused node would keep an advisory lock for ever.
-    shardLockDisableAdvisory: true,
-    shardLockExpiration: leaseMs,
-    shardLockRefreshInterval: leaseMs / 3,
     entityTerminationTimeout: leaseMs,
     refreshAssignmentsInterval: 500,
     entityMessagePollInterval: 1000,
@@ -46,7 +55,7 @@ export const layer = (settings: Settings, address: RunnerAddress, psk: Buffer) =
   })
   return SocketRunner.layer.pipe(
     // A node that stops renewing its row drops out, so none need be pinged.
-    Layer.provide([runners, transport.layer, RunnerHealth.layerNoop, MessageStorage.layerNoop]),
+    Layer.provide([Layer.effect(RunnerStorage, overheard(node)), transport.layer, RunnerHealth.layerNoop, noMessages]),
     Layer.provide([config, RpcSerialization.layerMsgPackWith({ maxBufferSize: "unbounded" })]),
   )
 }

@@ -1,3 +1,4 @@
+import type { RunnerAddress } from "@effect/cluster/RunnerAddress"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
@@ -51,13 +52,13 @@ export const admit = Effect.fnUntraced(function* (home: string) {
 })
 
 /** What every process of a cluster's home has, a node or not. */
-export const layer = (home: string, generation: Generation) =>
+export const layer = (home: string, generation: Generation, node?: RunnerAddress) =>
   Layer.unwrapEffect(
     Effect.gen(function* () {
       if (existsSync(join(home, databaseFile))) {
         const message = `${home} names a PostgreSQL database, and still has its own. Run "chela cluster import", or move ${databaseFile} aside.`
         return yield* new StoreError({ message })
       }
-      return Layer.provideMerge(Layer.effectDiscard(admit(home)), Postgres.layer(yield* settingsOf(home, generation)))
+      return Layer.provideMerge(Layer.effectDiscard(admit(home)), Postgres.layer(yield* settingsOf(home, generation), node))
     }),
   )

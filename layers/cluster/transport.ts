@@ -29,7 +29,7 @@ const held = (open: () => TLSSocket) =>
   )
 
 /** The runners' connections, encrypted and open only to those who hold `psk`. */
-export const makeTransport = (psk: Buffer, { host, port }: RunnerAddress) => {
+export const makeTransport = Effect.fnUntraced(function* (psk: Buffer, { host, port }: RunnerAddress) {
   const outgoing = new Map<TLSSocket, RunnerAddress>()
 
   const server = Effect.gen(function* () {
@@ -96,10 +96,12 @@ export const makeTransport = (psk: Buffer, { host, port }: RunnerAddress) => {
   )
 
   return {
-    layer: Layer.merge(Layer.scoped(SocketServer, server), Layer.effect(RpcClientProtocol, client)),
+    layer: Layer.merge(Layer.succeed(SocketServer, yield* server), Layer.effect(RpcClientProtocol, client)),
     /** A paused node closes no connection, and what was sent to it would wait for a ping to time out. */
     keepOnly: (isMember: (address: RunnerAddress) => boolean) => {
       for (const [socket, address] of outgoing) if (!isMember(address)) socket.destroy(new Error("It has left."))
     },
   }
-}
+})
+
+export type Transport = Effect.Effect.Success<ReturnType<typeof makeTransport>>

@@ -46,7 +46,7 @@ const make = Effect.gen(function* () {
   const own = Effect.fnUntraced(function* (id: string) {
     const row = yield* store.find(id)
     if (row?.session !== sessionOf(yield* currentCaller)) return yield* noSuchJob(id)
-    if (hasEnded(row) || presence.isAlive(row.runtime)) return row
+    if (hasEnded(row) || (yield* presence.isAlive(row.runtime))) return row
     yield* recover()
     return (yield* store.find(id)) ?? row
   })
@@ -114,9 +114,9 @@ const make = Effect.gen(function* () {
         const job = live.get(id)
         yield* job ? Deferred.succeed(job.stop, "cancelled") : store.cancelling(id)
       }
-      const isRunning = (row: JobRow) => !hasEnded(row) && presence.isAlive(row.runtime)
-      const stopped = Effect.repeat(store.ofSession(session), {
-        until: (now) => !now.some(isRunning),
+      const isRunning = (row: JobRow) => (hasEnded(row) ? Effect.succeed(false) : presence.isAlive(row.runtime))
+      const stopped = Effect.repeat(Effect.flatMap(store.ofSession(session), Effect.exists(isRunning)), {
+        until: (isAnyRunning) => !isAnyRunning,
         schedule: Schedule.spaced(pollMs),
       })
       yield* Effect.timeoutOption(stopped, cancelWithinMs)

@@ -67,7 +67,7 @@ export const makeRecords = Effect.gen(function* () {
   const recover = Effect.fnUntraced(function* () {
     const now = yield* Clock.currentTimeMillis
     for (const { id, runtime } of yield* store.untold()) {
-      if (presence.isAlive(runtime)) continue
+      if (yield* presence.isAlive(runtime)) continue
       yield* store.ended(id, "lost", undefined, now)
       // No turn is started: the job may be what brought the process down.
       yield* tell(id, false)

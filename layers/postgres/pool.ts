@@ -67,6 +67,8 @@ export const makePool = ({ url, leaseMs }: Settings, options: pg.PoolConfig = { 
         connectionTimeoutMillis: outageMs,
         // A process that is paused in a transaction must not keep the others from writing.
         idle_in_transaction_session_timeout: Math.ceil(leaseMs / 2),
+        // The library keeps times without their zone, and a change of the clocks must not move them.
+        onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
         ...options,
       })
         // A connection that breaks also fails its next statement, which is where that is dealt with.

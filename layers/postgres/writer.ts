@@ -3,16 +3,27 @@ import type pg from "pg"
 import { StoreError } from "../../services/StoreError.ts"
 import type { Sql } from "../stores/Database.ts"
 import type { Driver } from "../stores/groupCommit.ts"
-import type { Lease } from "./Lease.ts"
-import { locksFor } from "./locks.ts"
+import { formatsTable } from "../stores/migrate.ts"
+import { lockAll, locksFor } from "./locks.ts"
+import type { Membership } from "./Membership.ts"
 import { asStoreError, attempt, outlastOutage, PostgresError, rowsOf } from "./pool.ts"
+import { statementOf } from "./statements.ts"
 
 const fenced = new StoreError({
   message: "This process was out of touch with the database for too long, and its work has passed to others.",
 })
 
-/** One connection for all writes. Each transaction holds the runtime's lease, and counts itself in the lease's row. */
-export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, lost }: Lease["Type"]) {
+/** Format 0.1.0 kept its processes in `runtimes`. With that gone, none of them can write. */
+const setUp = `${lockAll}; ${statementOf(formatsTable).text}; DROP TABLE IF EXISTS runtimes;
+  CREATE TABLE IF NOT EXISTS commit_counts (runner BIGINT PRIMARY KEY, commits BIGINT NOT NULL);
+  DELETE FROM commit_counts WHERE runner NOT IN (SELECT machine_id FROM cluster_runners)`
+
+/** One connection for all writes. Each transaction counts itself, and keeps the runner's row from being dropped. */
+export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineId, lost }: Membership["Type"]) {
+  yield* Effect.mapError(
+    attempt(() => pool.query(`${setUp}; INSERT INTO commit_counts VALUES (${machineId}, 0)`)),
+    asStoreError,
+  )
   let client: pg.PoolClient | undefined
   let commits = 0
   let wasDropped = false
@@ -46,7 +57,8 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, 
       (once) => outlastOutage(pool, once),
       Effect.map((results) => [results].flat().find(({ rows }) => rows[0]?.commits !== undefined)?.rows[0]?.commits),
     )
-  const ownRow = `SELECT commits FROM runtimes WHERE serial = ${serial}`
+  const count = `UPDATE commit_counts SET commits = commits + 1
+    WHERE runner = (SELECT machine_id FROM cluster_runners WHERE machine_id = ${machineId} FOR KEY SHARE) RETURNING commits`
 
   const dropping = (error: PostgresError) => {
     if (error.isOutage) wasDropped = true
@@ -55,8 +67,8 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, 
 
   /** A commit whose answer was lost may have held. If even that cannot be learnt, the runtime must start anew. */
   const inquire = (error: PostgresError) =>
-    Effect.matchEffect(afresh(`${ownRow} FOR UPDATE`), {
-      onSuccess: (stored) => (stored === commits + 1 ? Effect.void : dropping(error)),
+    Effect.matchEffect(afresh(`SELECT commits FROM commit_counts WHERE runner = ${machineId} FOR UPDATE`), {
+      onSuccess: (stored) => (stored === commits ? Effect.void : dropping(error)),
       onFailure: () => Effect.andThen(lost.open, asStoreError(error)),
     })
 
@@ -69,17 +81,11 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { serial, 
     // Every commit is synced: after a crash of the server, one that was not could hand out an epoch twice.
     begin: Effect.fnUntraced(function* (_, writes) {
       wasDropped = false
-      const opening = `BEGIN ISOLATION LEVEL READ COMMITTED; ${ownRow} AND alive FOR UPDATE; ${locksFor(writes)}`
+      const opening = `BEGIN ISOLATION LEVEL READ COMMITTED; ${locksFor(writes)}; ${count}`
       const stored = yield* Effect.mapError(afresh(opening), asStoreError)
       commits = stored ?? (yield* Effect.andThen(lost.open, fenced))
     }),
-    end: using((connected) =>
-      attempt(() =>
-        connected.query(
-          `UPDATE runtimes SET commits = commits + 1, seen_at = clock_timestamp() WHERE serial = ${serial}; COMMIT`,
-        ),
-      ),
-    ).pipe(Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error)))),
+    end: using((connected) => attempt(() => connected.query("COMMIT"))).pipe(Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error)))),
     wasDropped: () => wasDropped,
   } satisfies Driver
 })

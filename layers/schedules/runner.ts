@@ -199,7 +199,7 @@ export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
           "SELECT holder FROM errands WHERE id = ? AND act_at IS NOT NULL",
           [id],
         )
-        if (!open || (open.holder !== null && open.holder !== presence.self && presence.isAlive(open.holder)))
+        if (!open || (open.holder !== null && open.holder !== presence.self && (yield* presence.isAlive(open.holder))))
           return undefined
         const sql = `UPDATE errands SET holder = ?, tries = tries + 1, state = CASE state WHEN 'queued' THEN 'running' ELSE state END
           WHERE id = ? RETURNING id, source, state, tries, output, delivery, body, seen`

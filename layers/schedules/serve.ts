@@ -68,7 +68,7 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, in
     const open = yield* store.read<{ id: string; holder: string | null }>(sql, [now, settings.max_concurrent + 100])
     for (const { id, holder } of open) {
       if ((yield* FiberMap.size(working)) >= settings.max_concurrent) break
-      if (!FiberMap.unsafeHas(working, id) && (holder === null || !presence.isAlive(holder))) yield* start(id)
+      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder)))) yield* start(id)
     }
     if (now - tidiedAt >= tidyEveryMs) {
       tidiedAt = now

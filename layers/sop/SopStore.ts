@@ -7,7 +7,7 @@ import { SopError, type SopProposal, type SopRun } from "../../services/Sop.ts"
 import { SopStore } from "../../services/SopStore.ts"
 import { Home } from "../Home.ts"
 import { Database, type Migrations, type Query } from "../stores/Database.ts"
-import { Presence } from "../stores/Presence.ts"
+import { patiently, Presence } from "../stores/Presence.ts"
 import { parseFiles, readFiles, readLibrary, writeFiles } from "./library.ts"
 
 const tables: Migrations = [
@@ -47,6 +47,15 @@ export const makeRecords = (
   const change: SopStore["Type"]["change"] = (id, changed) =>
     write((query) => find(query, id).pipe(Effect.flatMap(changed), Effect.tap(save(query))))
 
+  const claimed = Effect.fnUntraced(function* (run: SopRun) {
+    const other = run.holder === presence.self ? undefined : run.holder
+    if (other !== undefined && (yield* presence.isAlive(other))) {
+      return yield* new SopError({ message: `Process ${Number.parseInt(other)} is working on run ${run.id}.` })
+    }
+    const crashes = other === undefined ? run.crashes : (run.crashes ?? 0) + 1
+    return { ...run, holder: presence.self, isLeft: undefined, crashes }
+  })
+
   return {
     add: (sop, admit) =>
       write(
@@ -71,17 +80,7 @@ export const makeRecords = (
           JSON.stringify(proposal),
         ]),
       ),
-    claim: (id) =>
-      change(id, (run) =>
-        run.holder !== undefined && run.holder !== presence.self && presence.isAlive(run.holder)
-          ? new SopError({ message: `Process ${Number.parseInt(run.holder)} is working on run ${id}.` })
-          : Effect.succeed({
-              ...run,
-              holder: presence.self,
-              isLeft: undefined,
-              crashes: run.holder === undefined || run.holder === presence.self ? run.crashes : (run.crashes ?? 0) + 1,
-            }),
-      ),
+    claim: (id) => patiently(presence, change(id, claimed)),
     find: (id) => find(read, id),
     list: ({ owner, sop, isActive, limit }) =>
       select(

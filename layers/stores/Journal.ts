@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Schedule from "effect/Schedule"
 import {
   Journal,
   type JournalEvent,
@@ -20,7 +19,7 @@ import { Signer } from "../audit/Signer.ts"
 import { dayOf, type Statement } from "./consequences.ts"
 import { Database, type Query } from "./Database.ts"
 import { journalTables } from "./journalTables.ts"
-import { Presence } from "./Presence.ts"
+import { patiently, Presence } from "./Presence.ts"
 import { makeSessionLog } from "./sessionLog.ts"
 
 interface SessionRow extends Omit<SessionHeader, "workspace"> {
@@ -77,7 +76,7 @@ const make = Effect.gen(function* () {
   const clock = yield* Effect.clock
   const now = () => clock.unsafeCurrentTimeMillis()
 
-  const isHeld = ({ holder }: SessionRow) => holder !== null && presence.isAlive(holder)
+  const isHeld = ({ holder }: SessionRow) => (holder === null ? Effect.succeed(false) : presence.isAlive(holder))
   const spentWhere = (by: SpentBy): Statement => {
     if (by === "today") return ["day = ?", [dayOf(now())]]
     if ("dayAt" in by) return ["day = ?", [dayOf(by.dayAt)]]
@@ -96,7 +95,7 @@ const make = Effect.gen(function* () {
       yield* query("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", values)
       return { header, epoch, seq: 0, events: [], letters: [], last }
     }
-    if (isHeld(row)) return yield* inUse(row)
+    if (yield* isHeld(row)) return yield* inUse(row)
     yield* query("UPDATE sessions SET holder = ?, epoch = epoch + 1 WHERE id = ?", [presence.self, id])
     const events = yield* bodies<JournalEvent>(query, sinceSnapshot, id, [id, id])
     const [end] = yield* query<{ seq: number | null }>("SELECT MAX(seq) AS seq FROM events WHERE session = ?", [id])
@@ -106,7 +105,7 @@ const make = Effect.gen(function* () {
 
   const erase = Effect.fnUntraced(function* (id: string, query: Query) {
     const [row] = yield* query<SessionRow>(oneSession, [id])
-    if (row && isHeld(row)) return yield* inUse(row)
+    if (row && (yield* isHeld(row))) return yield* inUse(row)
     for (const table of ["events", "snapshots", "letters", "parked"]) {
       yield* query(`DELETE FROM ${table} WHERE session = ?`, [id])
     }
@@ -116,15 +115,6 @@ const make = Effect.gen(function* () {
     yield* query("UPDATE spending SET session = ?, account = '' WHERE session = ?", gone)
     yield* query("UPDATE sessions SET kind = 'calls', title = '', workspace = NULL, created_at = -1 WHERE id = ?", [id])
   })
-
-  const { handOverMs } = presence
-  const patiently = <A>(claiming: Effect.Effect<A, SessionError | StoreError>) =>
-    handOverMs === undefined
-      ? claiming
-      : Effect.retry(claiming, {
-          while: (error) => error._tag === "SessionError",
-          schedule: Schedule.upTo(Schedule.spaced(200), handOverMs),
-        })
 
   const release = (id: string, epoch: number) =>
     Effect.ignore(
@@ -138,6 +128,7 @@ const make = Effect.gen(function* () {
     open: Effect.fnUntraced(function* (wanted) {
       const { id } = wanted
       const { header, epoch, seq, events, letters, last } = yield* patiently(
+        presence,
         store.write((query) => claim(wanted, query), { sync: false, session: id }),
       )
       yield* Effect.addFinalizer(() => release(id, epoch))

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schedule from "effect/Schedule"
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { newId } from "../../services/Id.ts"
@@ -13,11 +14,26 @@ export class Presence extends Context.Tag("chela/Presence")<
   Presence,
   {
     readonly self: string
-    readonly isAlive: (runtime: string) => boolean
-    /** How long a session that has been passed to this runtime may still seem to be another's. */
+    readonly isAlive: (runtime: string) => Effect.Effect<boolean, StoreError>
+    /** How long work that has been passed to this runtime may still seem to be another's. */
     readonly handOverMs?: number
   }
 >() {}
+
+/** Tries a claim again for as long as its last holder may still be letting go. */
+export const patiently = <A, E>(
+  { handOverMs }: Presence["Type"],
+  claiming: Effect.Effect<A, E | StoreError>,
+): Effect.Effect<A, E | StoreError> =>
+  handOverMs === undefined
+    ? claiming
+    : Effect.retry(
+        claiming,
+        Schedule.spaced(200).pipe(
+          Schedule.upTo(handOverMs),
+          Schedule.whileInput((error) => !(error instanceof StoreError)),
+        ),
+      )
 
 /** A younger file may belong to a runtime that has yet to lock it. */
 const staleAfterMs = 60_000
@@ -35,7 +51,7 @@ export const layer: Layer.Layer<Presence, StoreError, Home> = Layer.scoped(
   Effect.gen(function* () {
     const { directory } = yield* Home
     const self = newId(String(process.pid))
-    if (directory === undefined) return { self, isAlive: (runtime) => runtime === self }
+    if (directory === undefined) return { self, isAlive: (runtime) => Effect.succeed(runtime === self) }
     const folder = join(directory, "locks")
     yield* Effect.acquireRelease(
       Effect.try({
@@ -53,6 +69,6 @@ export const layer: Layer.Layer<Presence, StoreError, Home> = Layer.scoped(
           rmSync(join(folder, self), { force: true })
         }),
     )
-    return { self, isAlive: (runtime) => runtime === self || isLocked(join(folder, runtime)) }
+    return { self, isAlive: (runtime) => Effect.sync(() => runtime === self || isLocked(join(folder, runtime))) }
   }),
 )

@@ -19,7 +19,7 @@ export type SopSeed = Readonly<Record<string, SopFiles>>
 const storeOf = (seed: SopSeed): SopStore["Type"] => {
   const library = new Map(Object.entries(seed))
   return {
-    ...makeRecords(throwawayDatabase(), { self: "mock", isAlive: () => true }),
+    ...makeRecords(throwawayDatabase(), { self: "mock", isAlive: () => Effect.succeed(true) }),
     folders: (config) =>
       Effect.sync(() =>
         Array.from(library, ([folder, files]) => parseFiles(folder, files, config.default_execution_mode)),

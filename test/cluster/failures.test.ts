@@ -12,6 +12,7 @@ import { sql } from "./support/schema.ts"
 const ids = (prefix: string, count: number) => Array.from({ length: count }, (_, i) => `${prefix}${i}`)
 const repeatsIn = (lines: ReadonlyArray<string>) => lines.filter((line, i) => lines.indexOf(line) !== i)
 
+const living = "SELECT 1 FROM cluster_runners WHERE last_heartbeat > NOW() - INTERVAL '6 s'"
 const settings = '[audiences.personal.tools]\nfile_write = "approval"\nshell = "auto"\n[sandbox]\nbackend = "none"\n'
 
 it(
@@ -81,12 +82,12 @@ it(
 
     gateways = [steady, paused]
     killed.child.kill("SIGKILL")
-    await soon(async () => expect(await sql(database.url, "SELECT 1 FROM runtimes WHERE alive")).toHaveLength(2))
+    await soon(async () => expect(await sql(database.url, living)).toHaveLength(2))
     await moreAnswers(100)
 
     gateways = [steady]
     paused.child.kill("SIGSTOP")
-    await soon(async () => expect(await sql(database.url, "SELECT 1 FROM runtimes WHERE alive")).toHaveLength(1))
+    await soon(async () => expect(await sql(database.url, living)).toHaveLength(1))
     await moreAnswers(50)
     paused.child.kill("SIGCONT")
     await soon(async () =>

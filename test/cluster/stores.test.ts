@@ -7,17 +7,17 @@ import { once } from "node:events"
 import { connect, createServer } from "node:net"
 import { onTestFinished } from "vitest"
 import * as Postgres from "../../layers/postgres/Database.ts"
-import { Lease } from "../../layers/postgres/Lease.ts"
+import { Membership } from "../../layers/postgres/Membership.ts"
 import { Database, type Query } from "../../layers/stores/Database.ts"
 import { freePort } from "./support/postgres.ts"
 import { schemaUrl, sql } from "./support/schema.ts"
 
 const tables = [["CREATE TABLE notes (name TEXT PRIMARY KEY, count INTEGER NOT NULL)"]]
 
-const join = (url: string) =>
-  Effect.map(Layer.build(Postgres.layer({ url: Redacted.make(url), leaseMs: 30_000 })), (built) => ({
+const join = (url: string, leaseMs = 600_000) =>
+  Effect.map(Layer.build(Postgres.layer({ url: Redacted.make(url), leaseMs })), (built) => ({
     store: Context.get(built, Database).store("notes", tables),
-    lease: Context.get(built, Lease),
+    ...Context.get(built, Membership),
   }))
 
 /** Right only if nothing comes between its two statements. */
@@ -52,17 +52,34 @@ it.scopedLive("keeps any text as it was given, and sorts it as SQLite does", () 
   }),
 )
 
-it.scopedLive("lets a runtime that was taken for dead write nothing more", () =>
+it.scopedLive("takes a runtime for dead once its row has expired, and lets it write nothing more", () =>
   Effect.gen(function* () {
     const url = yield* newSchema
-    const [first, second] = [yield* join(url), yield* join(url)]
-    expect([first.lease.isAlive(second.lease.self), second.lease.isAlive(first.lease.self)]).toEqual([true, true])
+    const [first, second] = [yield* join(url), yield* join(url, 1000)]
+    const silence = `UPDATE cluster_runners SET last_heartbeat = last_heartbeat + $1::interval WHERE machine_id = ${first.machineId}`
+    const shift = (by: string) => Effect.promise(() => sql(url, silence.replace("$1", `'${by}'`)))
+    yield* shift("1 hour")
     yield* first.store.write(increment("a"))
-    yield* Effect.promise(() => sql(url, `UPDATE runtimes SET alive = FALSE WHERE serial = ${first.lease.serial}`))
+    expect(yield* second.presence.isAlive(first.presence.self)).toBe(true)
+    yield* shift("-2 hours")
+    yield* Effect.repeat(second.presence.isAlive(first.presence.self), { until: (isAlive) => !isAlive })
     expect((yield* Effect.flip(first.store.write(increment("a")))).message).toContain("passed to others")
-    yield* Effect.all([first.lease.lost.await, second.lease.departure.await])
-    expect(second.lease.isAlive(first.lease.self)).toBe(false)
+    yield* first.lost.await
     expect(yield* second.store.read("SELECT count FROM notes")).toEqual([{ count: 1 }])
+  }),
+)
+
+it.scopedLive("opens a database of format 0.1.0, whose processes are then dead", () =>
+  Effect.gen(function* () {
+    const url = yield* newSchema
+    const released = `CREATE TABLE formats (name TEXT PRIMARY KEY, version BIGINT NOT NULL);
+      CREATE TABLE runtimes (serial BIGSERIAL PRIMARY KEY, alive BOOLEAN); INSERT INTO runtimes VALUES (1, TRUE);
+      ${tables.join()}; INSERT INTO formats VALUES ('notes', 1); INSERT INTO notes VALUES ('a', 1)`
+    yield* Effect.promise(() => sql(url, released))
+    const { store, presence, machineId } = yield* join(url)
+    yield* store.write(increment("a"))
+    expect(yield* store.read("SELECT count, to_regclass('runtimes') AS old FROM notes")).toEqual([{ count: 2, old: null }])
+    expect(yield* presence.isAlive(`1_node${machineId}`)).toBe(false)
   }),
 )
 
@@ -74,7 +91,7 @@ const cuttingProxy = async (url: string, isDelivered: boolean) => {
     upstream.pipe(client.on("error", () => {}))
     client.on("close", () => upstream.end())
     client.on("data", (data) => {
-      const isCut = state.isArmed && data.includes("; COMMIT")
+      const isCut = state.isArmed && data.includes("COMMIT\0")
       if (!isCut || isDelivered) upstream.write(data)
       if (!isCut) return
       state.isArmed = false

@@ -25,7 +25,7 @@ export const startPostgres = async () => {
   const run = (program: string, ...args: ReadonlyArray<string>) =>
     void execFileSync(join(bin, program), ["-D", data, ...args], { ...user, cwd: data, stdio: "pipe" })
   const port = await freePort()
-  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=`
+  const options = `-p ${port} -c listen_addresses=127.0.0.1 -c timezone=UTC -c unix_socket_directories=`
   const start = () => run("pg_ctl", "start", "-w", "-l", join(data, "log"), "-o", options)
   const crash = () => run("pg_ctl", "stop", "-w", "-m", "immediate")
   run("initdb", "--username=chela", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
