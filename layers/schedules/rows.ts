@@ -4,6 +4,9 @@ import { newId } from "../../services/Id.ts"
 import type { Schedule } from "../../services/Scheduler.ts"
 import type { Query } from "../stores/Database.ts"
 
+/** Up to this, a run is on time. */
+export const graceMs = 90_000
+
 interface ScheduleRow extends Pick<Schedule, "id" | "name" | "state" | "failures"> {
   readonly next_at: number | null
   readonly body: string

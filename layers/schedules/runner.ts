@@ -191,13 +191,13 @@ export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
     )
   })
 
-  /** Does nothing if another live runtime has the run. */
-  return Effect.fnUntraced(function* (id: string) {
+  /** Does nothing if another live runtime has the run, or if it has been put off past `dueBy`. */
+  return Effect.fnUntraced(function* (id: string, dueBy = Number.MAX_SAFE_INTEGER) {
     const row = yield* store.write(
       Effect.fnUntraced(function* (query) {
         const [open] = yield* query<{ holder: string | null }>(
-          "SELECT holder FROM errands WHERE id = ? AND act_at IS NOT NULL",
-          [id],
+          "SELECT holder FROM errands WHERE id = ? AND act_at <= ?",
+          [id, dueBy],
         )
         if (!open || (open.holder !== null && open.holder !== presence.self && (yield* presence.isAlive(open.holder))))
           return undefined

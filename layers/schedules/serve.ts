@@ -1,12 +1,16 @@
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
+import * as FiberSet from "effect/FiberSet"
+import { Actors } from "../../services/Actors.ts"
 import { schedulerConfig } from "../../services/config/scheduler.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Database } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
+import { afterFailureMs, FallDue, Perform, registerSchedules, type RunOptions, ScheduleActor } from "./actor.ts"
 import { makeBell } from "./bell.ts"
-import type { Instead } from "./runner.ts"
+import { graceMs } from "./rows.ts"
 import { storeOf } from "./tables.ts"
 import { tidy } from "./tidy.ts"
 
@@ -14,29 +18,31 @@ import { tidy } from "./tidy.ts"
 const longestSleepMs = 60_000
 const tidyEveryMs = 3_600_000
 
-export interface ServeOptions<R> {
-  /** Wraps each run, as for a drain. */
-  readonly around?: <A, E, R2>(run: Effect.Effect<A, E, R2>) => Effect.Effect<A, E, R2>
-  readonly instead?: Instead
+export interface ServeOptions<R> extends RunOptions {
   /** Erases a session whose run has left the history. */
   readonly forget: (session: string) => Effect.Effect<unknown, unknown, R>
 }
 
-/** Runs schedules and accepted webhooks until it is interrupted. Runs in progress last until the scope closes. */
-export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, instead, forget }: ServeOptions<R>) {
+interface Due {
+  readonly id: string
+  readonly next_at: number
+}
+
+/**
+ * Hosts the schedules' actors, and tells each when it has work, until it is interrupted. It decides nothing itself, so
+ * any number of processes may do so.
+ */
+export const serve = Effect.fnUntraced(function* <R>({ forget, ...options }: ServeOptions<R>) {
   const store = storeOf(yield* Database)
+  const actors = yield* Actors
   const presence = yield* Presence
   const config = yield* ConfigGeneration
   const { latch, listen } = yield* makeBell
+  const close = yield* registerSchedules(options)
   const working = yield* FiberMap.make<string>()
   const tidying = yield* FiberMap.make<string>()
-  // A home with no schedule never loads the rest.
-  const runner = yield* Effect.cached(
-    Effect.flatMap(
-      Effect.promise(() => import("./runner.ts")),
-      ({ makeRunner }) => makeRunner(instead),
-    ),
-  )
+  const announcing = yield* FiberSet.make()
+  const announced = new Set<string>()
   let tidiedAt = -Infinity
 
   const earliest = (table: string, column: string, after: number) =>
@@ -45,14 +51,33 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, in
       ([row]) => row?.at ?? Infinity,
     )
 
-  const start = Effect.fnUntraced(function* (id: string) {
-    // After a failure of the store it waits for the next look, or it would spin.
-    const work = Effect.matchCauseEffect(around((yield* runner)(id)), {
-      onFailure: (cause) =>
-        Effect.andThen(Effect.logError(`Run ${id} could not be recorded.`, cause), Effect.sleep(longestSleepMs)),
-      onSuccess: () => Effect.void,
-    })
-    const fiber = yield* FiberMap.run(working, id, work)
+  /** After a failure it waits, or it would spin. */
+  const waitOut = (what: string) => (error: { readonly message: string }) =>
+    Effect.andThen(Effect.logError(`${what}: ${error.message}`), Effect.sleep(afterFailureMs))
+
+  /** Those that are late are told one by one, since each starts after those before it. */
+  const announce = (due: ReadonlyArray<Due>, now: number) => {
+    const tell = (lateRunsBefore: number, { id }: Due) =>
+      Effect.map(actors.ask(ScheduleActor, id, new FallDue({ now, lateRunsBefore })), (isLate) => {
+        announced.delete(id)
+        latch.unsafeOpen()
+        return lateRunsBefore + Number(isLate)
+      }).pipe(
+        Effect.catchAll((error) =>
+          FiberSet.run(announcing, Effect.andThen(waitOut(`Schedule ${id}`)(error), () => announced.delete(id))).pipe(
+            Effect.as(lateRunsBefore),
+          ),
+        ),
+      )
+    for (const { id } of due) announced.add(id)
+    const [onTime, late] = Arr.partition(due, ({ next_at }) => now - next_at > graceMs)
+    const both = [Effect.reduce(late, 0, tell), Effect.forEach(onTime, (each) => tell(0, each), { concurrency: 256 })] as const
+    return FiberSet.run(announcing, Effect.all(both, { concurrency: 2 }))
+  }
+
+  const start = Effect.fnUntraced(function* (source: string, run: string, now: number) {
+    const performed = Effect.catchAll(actors.ask(ScheduleActor, source, new Perform({ run, now })), waitOut(`Run ${run}`))
+    const fiber = yield* FiberMap.run(working, run, performed)
     fiber.addObserver(() => latch.unsafeOpen())
   })
 
@@ -60,15 +85,18 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, in
     latch.unsafeClose()
     const settings = schedulerConfig.of(yield* config.current())
     const now = yield* Clock.currentTimeMillis
-    if (settings.enabled && (yield* earliest("schedules", "next_at", 0)) <= now) {
-      const { claimDue } = yield* Effect.promise(() => import("./claim.ts"))
-      yield* store.write((query) => claimDue(query, now, settings))
+    if (settings.enabled) {
+      const due = yield* store.read<Due>("SELECT id, next_at FROM schedules WHERE next_at <= ? ORDER BY next_at", [now])
+      const untold = due.filter(({ id }) => !announced.has(id))
+      if (untold.length > 0) yield* announce(untold, now)
     }
-    const sql = "SELECT id, holder FROM errands WHERE act_at <= ? ORDER BY act_at LIMIT ?"
-    const open = yield* store.read<{ id: string; holder: string | null }>(sql, [now, settings.max_concurrent + 100])
-    for (const { id, holder } of open) {
+    const open = yield* store.read<{ id: string; source: string; holder: string | null }>(
+      "SELECT id, source, holder FROM errands WHERE act_at <= ? ORDER BY act_at LIMIT ?",
+      [now, settings.max_concurrent + 100],
+    )
+    for (const { id, source, holder } of open) {
       if ((yield* FiberMap.size(working)) >= settings.max_concurrent) break
-      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder)))) yield* start(id)
+      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder)))) yield* start(source, id, now)
     }
     if (now - tidiedAt >= tidyEveryMs) {
       tidiedAt = now
@@ -79,5 +107,5 @@ export const serve = Effect.fnUntraced(function* <R>({ around = (run) => run, in
   })
 
   yield* listen
-  return yield* Effect.forever(look)
+  return yield* Effect.ensuring(Effect.forever(look), close)
 })
