@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Place } from "../../services/ChannelSource.ts"
+import type { ChannelName } from "../../services/config/channels.ts"
 import type { Store } from "../stores/Database.ts"
 import type { Admitted } from "./admission.ts"
 
@@ -14,19 +15,19 @@ export interface Route extends Admitted {
 
 export const threadKey = ({ channel, room, thread }: Place): string => JSON.stringify([channel, room, thread])
 
+const sessionsWhere = (store: Store, condition: string, value: string) =>
+  Effect.map(store.read<{ session: string }>(`SELECT session FROM channel_routes WHERE ${condition}`, [value]), (rows) =>
+    rows.map(({ session }) => session),
+  )
+
 export const routesIn = (store: Store) => ({
   find: (session: string) =>
     Effect.map(
       store.read<{ body: string }>("SELECT body FROM channel_routes WHERE session = ?", [session]),
       ([row]): Route | undefined => row && JSON.parse(row.body),
     ),
-  sessions: (place?: Place) =>
-    Effect.map(
-      place
-        ? store.read<{ session: string }>("SELECT session FROM channel_routes WHERE thread = ?", [threadKey(place)])
-        : store.read<{ session: string }>("SELECT session FROM channel_routes"),
-      (rows) => rows.map(({ session }) => session),
-    ),
+  inThread: (place: Place) => sessionsWhere(store, "thread = ?", threadKey(place)),
+  inChannel: (channel: ChannelName) => sessionsWhere(store, "thread LIKE ?", `["${channel}",%`),
   save: (route: Route) =>
     store.write(
       (query) =>

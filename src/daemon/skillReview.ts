@@ -50,6 +50,7 @@ export const reviewSkills = Effect.fnUntraced(function* (hours: number) {
 export const skillReview: Resident = {
   name: "skill review",
   actsAlone: true,
+  isSingleton: true,
   run: (report) =>
     Effect.gen(function* () {
       const { enabled, review_hours } = skillsConfig.of(yield* (yield* ConfigGeneration).current())

@@ -1,14 +1,13 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import { isPaused } from "../../layers/backup/paused.ts"
-import { Cluster } from "../../layers/cluster/Cluster.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { describeCause } from "../tool/describeCause.ts"
 import { Daemon, type Health, type Resident } from "./Daemon.ts"
+import { asSingleton, elsewhere } from "./singleton.ts"
 
 const backoff = Schedule.exponential("1 second").pipe(
   Schedule.union(Schedule.spaced("1 minute")),
@@ -17,12 +16,9 @@ const backoff = Schedule.exponential("1 second").pipe(
 
 /** Keeps a resident running until the daemon begins to stop. */
 export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, isSingleton, run }: Resident) {
-  const { home, health, stopping, isStopping, scope } = yield* Daemon
+  const { home, health, stopping, scope } = yield* Daemon
   const { redact } = yield* Redactor
   const report = ({ state, detail }: Health) => void health.set(name, { state, detail: detail && redact(detail) })
-
-  const cluster = isSingleton && Option.getOrUndefined(yield* Effect.serviceOption(Cluster))
-  let own: Scope.CloseableScope | undefined
 
   const attempt = Effect.gen(function* () {
     while (actsAlone && isPaused(home)) {
@@ -30,7 +26,7 @@ export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, isSingl
       yield* Effect.sleep("2 seconds")
     }
     report({ state: "ok" })
-    const current = (own = yield* Scope.fork(scope, scope.strategy))
+    const current = yield* Effect.scopeWith((parent) => Scope.fork(parent, parent.strategy))
     yield* Effect.catchAllCause(Scope.extend(run(report), current), (cause) => {
       const detail = describeCause(Cause.squash(cause))
       report({ state: "failing", detail })
@@ -42,17 +38,8 @@ export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, isSingl
   })
 
   const kept = Effect.ignore(Effect.retry(attempt, backoff))
-  const standBy = Effect.suspend(() => {
-    report({ state: "ok", detail: "Another node runs it." })
-    return own && !isStopping() ? Scope.close(own, Exit.void) : Effect.void
-  })
-  const inTurn = ({ singleton }: Cluster["Type"]) =>
-    standBy.pipe(
-      Effect.andThen(singleton(name, Effect.ensuring(Effect.andThen(kept, Effect.never), standBy))),
-      Effect.andThen(Effect.never),
-      Effect.scoped,
-    )
+  const inTurn = isSingleton ? asSingleton(name, kept, () => report(elsewhere)) : kept
 
   report({ state: "starting" })
-  yield* Effect.forkIn(Effect.raceFirst(cluster ? inTurn(cluster) : kept, stopping.await), scope)
+  yield* Effect.forkIn(Effect.raceFirst(Scope.extend(inTurn, scope), stopping.await), scope)
 })

@@ -42,11 +42,11 @@ it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, as
     expect((await first.json("/prompts", { text: "PARENT", session })).text).toContain("The child's report.")
   }
 
-  const runningChannels = async (among: ReadonlyArray<typeof first>) => {
+  const runningSingleton = async (among: ReadonlyArray<typeof first>) => {
     const health = await Promise.all(among.map((node) => node.json("/health")))
-    return among.filter((_, i) => health[i].residents.channels.detail === undefined)
+    return among.filter((_, i) => health[i].residents.procedures.detail === undefined)
   }
-  const [holder, ...others] = await runningChannels(nodes)
+  const [holder, ...others] = await runningSingleton(nodes)
   expect([holder !== undefined, others]).toEqual([true, []])
 
   const stranger = connect({
@@ -61,7 +61,7 @@ it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, as
   holder?.child.kill("SIGTERM")
   expect(await holder?.done).toMatchObject({ code: 0 })
   const left = nodes.filter((node) => node !== holder)
-  await soon(async () => expect(await runningChannels(left)).toHaveLength(1))
+  await soon(async () => expect(await runningSingleton(left)).toHaveLength(1))
   for (const session of ["s", "a", "b", "c"]) {
     expect(await left[0]?.json("/prompts", { text: "Hi", session })).toMatchObject({ stop: "completed" })
   }

@@ -19,7 +19,7 @@ export const keepConnected = Effect.fnUntraced(function* (
   const cursor = `cursor ${channel}`
   const line: Line = {
     hear: (heard) => run(reception.hear(heard)),
-    press: (press) => run(desk.logged(reception.press(channel, press))).catch(() => {}),
+    press: (press) => run(desk.logged(reception.press(press))).catch(() => {}),
     amend: (id, text) => run(Effect.asVoid(archive.amend(id, text))),
     missed: (error) => void run(Effect.logWarning(`${channel}: ${String(error)}`)).catch(() => {}),
     up: () => report(undefined),

@@ -18,10 +18,10 @@ export type Triggers = (
   principal: Principal,
 ) => Effect.Effect<Effect.Effect<unknown, unknown> | undefined, unknown>
 
-/** Decides what each message and each press is. */
-export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: Archive, triggers: Triggers) {
+/** Decides what each message and each press on one channel is. */
+export const makeReception = Effect.fnUntraced(function* (channel: ChannelName, desk: Desk, archive: Archive, triggers: Triggers) {
   const { config, routes, questions, home, say } = desk
-  const turns = yield* makeTurns(desk, yield* makeReplies(desk))
+  const turns = yield* makeTurns(channel, desk, yield* makeReplies(channel, desk))
   const commandIn = yield* makeCommands(desk)
   const fibers = yield* FiberSet.make()
   const guestLimit = makeGuestLimit()
@@ -30,7 +30,7 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
     if (place.isDirect || mentionsBot) return true
     const settings = channelsConfig.of(yield* config.current())[place.channel]
     const follows = settings !== undefined && "follow_threads" in settings && settings.follow_threads
-    return follows && (yield* routes.sessions(place)).length > 0
+    return follows && (yield* routes.inThread(place)).length > 0
   })
 
   /** What to do with a message that starts no turn. */
@@ -83,7 +83,7 @@ export const makeReception = Effect.fnUntraced(function* (desk: Desk, archive: A
     }
   })
 
-  const press = Effect.fnUntraced(function* (channel: ChannelName, { user, command, tell, disable }: Press) {
+  const press = Effect.fnUntraced(function* ({ user, command, tell, disable }: Press) {
     const settings = channelsConfig.of(yield* config.current())[channel]
     const isListed = settings !== undefined && audienceOfUser(settings, user) !== undefined
     const outcome = isListed ? yield* commandIn(channel, user, command) ?? Effect.succeed(undefined) : undefined

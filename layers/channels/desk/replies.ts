@@ -4,6 +4,7 @@ import * as FiberSet from "effect/FiberSet"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import type { Place } from "../../../services/ChannelSource.ts"
+import type { ChannelName } from "../../../services/config/channels.ts"
 import { sessionsConfig } from "../../../services/config/sessions.ts"
 import { noReply } from "../../../services/Errand.ts"
 import type { ParkedCall } from "../../../services/Journal.ts"
@@ -23,8 +24,8 @@ const reminder =
 
 export const askerNote = (request: string): string => `asker ${request}`
 
-/** Posts what happens in the sessions that live in channels, whoever or whatever started the turn. */
-export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
+/** Posts what happens in the sessions that live in one channel, whoever or whatever started the turn. */
+export const makeReplies = Effect.fnUntraced(function* (channel: ChannelName, desk: Desk) {
   const { config, routes, notes, say } = desk
   const sessions = yield* Sessions
   const events = yield* SessionEvents
@@ -64,7 +65,7 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
   const approverOf = Effect.fnUntraced(function* ({ place, speaker }: Route, { audience }: ParkedCall) {
     const ownLine: Place = { channel: place.channel, room: speaker, isDirect: true }
     if (audience === "personal") return place.isDirect ? place : ownLine
-    const operator = operatorsOf(yield* config.current()).find(({ channel }) => channel === place.channel)
+    const operator = operatorsOf(yield* config.current()).find((each) => each.channel === channel)
     return audience === "public" && operator ? operator : place
   })
 
@@ -91,20 +92,21 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
   /** Whoever began work outside any channel may have walked away from it. */
   const forwardUnanswered = Effect.gen(function* () {
     const generation = yield* config.current()
+    if (!operatorsOf(generation).some((each) => each.channel === channel)) return
     const before = (yield* Clock.currentTimeMillis) - sessionsConfig.of(generation).forward_after_secs * 1000
     const waiting = (yield* sessions.parked()).filter(({ parkedAt }) => parkedAt <= before)
     for (const call of waiting) {
       const session = call.principal.chat ?? call.sessionId
       if (considered.has(call.id) || (yield* routeOf(session))) continue
       const operator = operatorsOf(generation).find((place) => mayHear(generation, place, call.audience))
-      if (operator) yield* ask(operator, call, "Work that began elsewhere is waiting.\n\n")
+      if (operator?.channel === channel) yield* ask(operator, call, "Work that began elsewhere is waiting.\n\n")
     }
     considered = new Set(waiting.map(({ id }) => id))
   })
   run(Effect.repeat(desk.logged(forwardUnanswered), Schedule.spaced("3 seconds")))
 
   const inRoute = <E>(session: string, work: (route: Route) => Effect.Effect<unknown, E>) =>
-    desk.logged(inOrder(Effect.flatMap(routeOf(session), (route) => (route ? work(route) : Effect.void))))
+    desk.logged(inOrder(Effect.flatMap(routeOf(session), (route) => (route?.place.channel === channel ? work(route) : Effect.void))))
 
   const follow = (session: string) =>
     Effect.suspend(() => {
@@ -118,7 +120,7 @@ export const makeReplies = Effect.fnUntraced(function* (desk: Desk) {
       return Scope.extend(subscription, scope)
     })
 
-  yield* Effect.forEach(yield* routes.sessions(), follow, { discard: true })
+  yield* Effect.forEach(yield* routes.inChannel(channel), follow, { discard: true })
   // A prompt that was posted before a restart has the same key, and is not posted again.
   for (const call of yield* sessions.parked()) {
     yield* inRoute(call.principal.chat ?? call.sessionId, (route) => onParked(route, call))

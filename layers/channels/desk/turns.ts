@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import { mkdirSync } from "node:fs"
 import { Agent } from "../../../services/Agent.ts"
-import { channelsConfig } from "../../../services/config/channels.ts"
+import { type ChannelName, channelsConfig } from "../../../services/config/channels.ts"
 import { Redactor } from "../../../services/Redactor.ts"
 import { Sessions } from "../../../services/Sessions.ts"
 import type { Heard } from "../Adapter.ts"
@@ -24,10 +24,10 @@ const groundFor = ({ place }: Heard) =>
   (place.isDirect ? "" : " Several people may speak in it, and each message starts with its speaker.")
 
 /**
- * The inbox. A message is `queued` before the platform is told that it arrived, `started` before its turn can have any
+ * One channel's inbox. A message is `queued` before the platform is told that it arrived, `started` before its turn can have any
  * effect, and then `done`. After a restart the first kind is run, and the second never again.
  */
-export const makeTurns = Effect.fnUntraced(function* (desk: Desk, replies: Replies) {
+export const makeTurns = Effect.fnUntraced(function* (channel: ChannelName, desk: Desk, replies: Replies) {
   const { store, config, routes, home, say } = desk
   const agent = yield* Agent
   const sessions = yield* Sessions
@@ -115,6 +115,7 @@ export const makeTurns = Effect.fnUntraced(function* (desk: Desk, replies: Repli
   )
   for (const { key, state, body } of unfinished) {
     const heard: Heard = JSON.parse(body)
+    if (heard.place.channel !== channel) continue
     const admitted = admit(yield* config.current(), home, heard.place, heard.user)
     if (admitted && state === "queued") yield* enqueue({ key, heard }, admitted)
     else {

@@ -5,7 +5,6 @@ import type { Resident } from "../Daemon.ts"
 export const channels: Resident = {
   name: "channels",
   actsAlone: true,
-  isSingleton: true,
   run: Effect.fnUntraced(function* (report) {
     const config = yield* ConfigGeneration
     while (Object.keys((yield* config.current()).values["channels"] ?? {}).length === 0) {

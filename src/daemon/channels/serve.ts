@@ -11,9 +11,10 @@ import { makeReception } from "../../../layers/channels/desk/reception.ts"
 import { makeOffice } from "../../../layers/channels/office.ts"
 import { prune } from "../../../layers/channels/tables.ts"
 import { Database } from "../../../layers/stores/Database.ts"
-import { channelNames, channelsConfig } from "../../../services/config/channels.ts"
+import { type ChannelName, channelNames, channelsConfig } from "../../../services/config/channels.ts"
 import { scopeLabels } from "../../protocols/scopeLabels.ts"
 import { Daemon } from "../Daemon.ts"
+import { asSingleton } from "../singleton.ts"
 import { sopTriggers } from "./triggers.ts"
 
 /** The connections end when the daemon begins to stop. Turns and posts are in the scope, and go on through the drain. */
@@ -21,13 +22,14 @@ export const serveChannels = Effect.gen(function* () {
   const { home, health, isStopping, drainFor } = yield* Daemon
   const desk = yield* makeDesk(yield* makeOffice(platforms), { home, scopeLabels, isStopping, drainFor })
   const archive = makeArchive(yield* Database)
-  const reception = yield* makeReception(desk, archive, yield* sopTriggers)
+  const triggers = yield* sopTriggers
 
-  const followConfig = Effect.fnUntraced(function* (channel: (typeof channelNames)[number]) {
-    const name = `channels.${channel}`
-    const settings = Effect.map(desk.config.current(), (generation) =>
-      fingerprint(channelsConfig.of(generation)[channel]),
-    )
+  const settingsOf = (channel: ChannelName) =>
+    Effect.map(desk.config.current(), (generation) => fingerprint(channelsConfig.of(generation)[channel]))
+
+  const followConfig = Effect.fnUntraced(function* (channel: ChannelName, name: string) {
+    const reception = yield* makeReception(channel, desk, archive, triggers)
+    const settings = settingsOf(channel)
     const report = (detail: string | undefined) => void health.set(name, { state: detail ? "failing" : "ok", detail })
     for (;;) {
       const running = yield* settings
@@ -42,12 +44,17 @@ export const serveChannels = Effect.gen(function* () {
     }
   })
 
+  const connection = (channel: ChannelName) => {
+    const name = `channels.${channel}`
+    return asSingleton(name, followConfig(channel, name), () => health.delete(name))
+  }
+
   const every = <E>(period: number, work: Effect.Effect<unknown, E>) =>
     Effect.repeat(desk.logged(work), Schedule.spaced(period))
   return yield* Effect.all(
     [
-      ...channelNames.map(followConfig),
-      every(500, doChores(desk)),
+      ...channelNames.map(connection),
+      asSingleton("channel chores", every(500, doChores(desk)), () => {}),
       every(
         3_600_000,
         Effect.flatMap(Clock.currentTimeMillis, (now) => prune(desk.store, now)),

@@ -16,6 +16,7 @@ const isFedHere = ({ type }: { readonly type: string }) => type === "cron" || ty
 export const procedures: Resident = {
   name: "procedures",
   actsAlone: true,
+  isSingleton: true,
   run: Effect.fnUntraced(function* (report) {
     const [store, config, { home }] = [yield* SopStore, yield* ConfigGeneration, yield* Daemon]
     yield* Effect.forEach((yield* store.list({ isActive: true, limit: 10_000 })).filter(isAdrift), carryOn)
