@@ -10,23 +10,26 @@ const shared = {
 }
 
 const globalSetup = "test/cluster/support/setup.ts"
-/** These run again with PostgreSQL in SQLite's place. */
+/** These run again with PostgreSQL in SQLite's place, and with a daemon that is a cluster's only node. */
 const storeSuites = [
   "test/{stores,audit,webhooks}/*.test.ts",
   "test/memory/{memory,knowledge,hybrid,isolation}.test.ts",
-  "test/{jobs/jobs,agent/subagents,agent/budget,agent/passivation,canvas/canvas}.test.ts",
+  "test/{jobs/jobs,canvas/canvas}.test.ts",
+  "test/agent/{subagents,budget,passivation,retake}.test.ts",
   "test/{policy/grants,schedules/schedules,sop/engine,files/undo}.test.ts",
+  "test/{channels/conversations,daemon/restart}.test.ts",
 ]
+/** These are about SQLite's file itself. */
+const fileSuites = ["test/stores/{sqlite,released}.test.ts"]
 
-/** And these with a daemon that is a cluster's only node. */
-const daemonSuites = ["test/{channels/conversations,daemon/restart}.test.ts"]
+const onPostgres = {
+  "../layers/stores/sqlite.ts": resolve("test/cluster/support/insteadOfSqlite.ts"),
+  "../support/cli.ts": resolve("test/cluster/support/cliOfNode.ts"),
+  "../support/database.ts": resolve("test/cluster/support/alterPostgres.ts"),
+}
 
-/** The cases of those suites that reach into SQLite's file. */
-const onSqliteOnly = ["the database ", "detects ", ".*posts a poll's result"]
-
-export default defineConfig(({ mode }) => ({
+export default defineConfig({
   test: {
-    ...(mode === "cluster" && { testNamePattern: `^(?! ?(${onSqliteOnly.join("|")}))` }),
     // Importing Effect takes longer than most files' tests, so a worker keeps its modules from file to file.
     isolate: false,
     maxWorkers: availableParallelism(),
@@ -37,13 +40,9 @@ export default defineConfig(({ mode }) => ({
       { test: { ...shared, name: "system", include: ["test/system/**/*.test.ts"] } },
       { test: { ...shared, name: "cluster", include: ["test/cluster/*.test.ts"], globalSetup } },
       {
-        resolve: { alias: { "../layers/stores/sqlite.ts": resolve("test/cluster/support/insteadOfSqlite.ts") } },
-        test: { ...shared, name: "postgres", include: storeSuites, globalSetup },
-      },
-      {
-        resolve: { alias: { "../support/cli.ts": resolve("test/cluster/support/cliOfNode.ts") } },
-        test: { ...shared, name: "node", include: daemonSuites, globalSetup },
+        resolve: { alias: onPostgres },
+        test: { ...shared, name: "postgres", include: storeSuites, exclude: fileSuites, globalSetup },
       },
     ],
   },
-}))
+})

@@ -77,6 +77,8 @@ export class Agents extends Context.Tag("chela/Agents")<
     /** Without their results. */
     readonly list: () => Effect.Effect<ReadonlyArray<AgentRun>, StoreError>
     readonly cancel: (id: string) => Effect.Effect<void, Failure>
+    /** For a child's session: its turn begins in this process. False when the run was given up first. */
+    readonly beginning: (id: string) => Effect.Effect<boolean, StoreError>
     /** For a child's session: its turn goes on in this process. False when the run is over. */
     readonly resuming: (id: string) => Effect.Effect<boolean, StoreError>
     /** For a child's session: saves the outcome, then tells the parent. */

@@ -19,6 +19,8 @@ export type JournalEvent =
       readonly by?: "runtime" | undefined
       /** The key of the letter that this takes in. */
       readonly letter?: string | undefined
+      /** The id of the turn that this prompt starts. */
+      readonly turn?: string | undefined
     }
   | ({ readonly type: "assistant"; readonly message: AssistantMessage } & Charge)
   /** A reply that is no part of the history, such as a summary. */
@@ -32,7 +34,15 @@ export type JournalEvent =
   | { readonly type: "intent"; readonly facts: Omit<ReceiptFacts, "outcome"> }
   | { readonly type: "result"; readonly message: ToolMessage }
   | { readonly type: "note"; readonly key: string; readonly value?: unknown }
-  | { readonly type: "ended"; readonly reason: string }
+  | {
+      readonly type: "ended"
+      readonly reason: string
+      /** Its host stopped under it. */
+      readonly isCutOff?: true | undefined
+      /** The answer's, where the last reply does not give them. */
+      readonly text?: string | undefined
+      readonly output?: unknown
+    }
 
 /** A call that waits for a person's answer. */
 export interface ParkedCall extends ApprovalRequest {
@@ -51,6 +61,7 @@ export interface Snapshot {
   readonly task: string
   readonly notes: ReadonlyArray<readonly [key: string, value: unknown]>
   readonly callIds: ReadonlyArray<string>
+  readonly turnIds?: ReadonlyArray<string> | undefined
 }
 
 /** What waits for a session outside its journal, where any process may put it. */
@@ -112,7 +123,7 @@ export interface OpenSession {
 
 export class SessionError extends Schema.TaggedError<SessionError>()("SessionError", {
   /** `owned`: a live process has it open. `foreign`: it is another owner's, or above the caller's audience. */
-  reason: Schema.Literal("owned", "foreign", "unknown", "busy", "full", "invalid"),
+  reason: Schema.Literal("owned", "interrupted", "foreign", "unknown", "busy", "full", "invalid"),
   message: Schema.String,
 }) {}
 

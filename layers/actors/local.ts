@@ -92,7 +92,10 @@ export const make = Effect.gen(function* () {
   const cellOf = (name: string, id: string) => kinds.get(name)?.cells.get(id)
   return {
     actors,
-    isLoaded: (name: string, id: string) => cellOf(name, id) !== undefined,
+    stateOf: (name: string, id: string) => {
+      const cell = cellOf(name, id)
+      return cell && (cell.idleMs() < 0 ? "busy" : "idle")
+    },
     evict: (name: string, id: string) => void cellOf(name, id)?.stop(stopped(`${name} ${id}`)),
   }
 })

@@ -12,6 +12,7 @@ import {
   hasChildrenNote,
   isOver,
   type RunRequest,
+  type TurnOutcome,
 } from "../../services/Agents.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { subagentsConfig } from "../../services/config/subagents.ts"
@@ -46,6 +47,9 @@ const make = Effect.gen(function* () {
       ? Effect.succeed(noDefinitions)
       : Effect.promise(async () => (await import("./definitions.ts")).readDefinitions(join(directory, "agents")))
 
+  const giveUp = (id: string, outcome: TurnOutcome) =>
+    Effect.ignore(Effect.flatMap(runs.find(id), (row) => (row ? end(id, outcome, row.holder) : Effect.void)))
+
   /** The child's session reports its own end. This covers a turn that never began, unless the runtime is stopping. */
   const launch = (id: string, task: string, options: RunOptions) =>
     inHost(
@@ -53,9 +57,13 @@ const make = Effect.gen(function* () {
         const [error] = Cause.failures(cause)
         if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped"))
           return Effect.void
+        if (error?._tag === "SessionError" && error.reason === "interrupted") return giveUp(id, { stop: "shutdown", text: "" })
         const stop = error === undefined || error._tag === "ActorError" ? "crashed" : "failed"
-        return Effect.ignore(end(id, { stop, text: error?.message ?? Cause.pretty(cause) }))
-      }),
+        return giveUp(id, { stop, text: error?.message ?? Cause.pretty(cause) })
+      }).pipe(
+        // On another node its end wakes nobody here.
+        Effect.andThen(() => awaited.get(id)?.open),
+      ),
     )
 
   const start = Effect.fnUntraced(function* (wanted: ReadonlyArray<RunRequest & { readonly id: string }>) {
@@ -123,6 +131,8 @@ const make = Effect.gen(function* () {
       return found
     })
 
+  const resuming = (id: string) => Effect.map(runs.claim(id, presence.self), (row) => row !== undefined)
+
   const stop = (id: string) => Effect.andThen(journal.post(id, { type: "stop", key: "stop" }), sessions.recover(id))
 
   return Agents.of({
@@ -165,7 +175,11 @@ const make = Effect.gen(function* () {
       return (yield* runs.of(log.id)).map((row) => runOf(row, parked))
     }),
     cancel: (id) => Effect.flatMap(own(id), ({ state }) => (state === "running" ? stop(id) : Effect.void)),
-    resuming: (id) => Effect.map(runs.claim(id, presence.self), (row) => row !== undefined),
+    beginning: (id) =>
+      Effect.flatMap(runs.find(id), (row) =>
+        !row || (row.holder === presence.self && row.state === "running") ? Effect.succeed(true) : resuming(id),
+      ),
+    resuming,
     ended: (id, outcome) => end(id, outcome),
     recover,
     forget: Effect.fnUntraced(function* (parent) {

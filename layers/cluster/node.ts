@@ -17,7 +17,7 @@ import { Membership } from "../postgres/Membership.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makeActors } from "./Actors.ts"
 import { Cluster } from "./Cluster.ts"
-import { makePlaceOf, Place } from "./place.ts"
+import { Actor } from "./entity.ts"
 import { makeEvents } from "./SessionEvents.ts"
 import * as Shards from "./sharding.ts"
 import * as Stores from "./stores.ts"
@@ -38,28 +38,23 @@ const transportKey = (home: string) =>
 const services = Effect.fnUntraced(function* (leaseMs: number, departure: Effect.Latch) {
   const sharding = yield* Sharding
   const { lost } = yield* Membership
-  const placeOf = yield* makePlaceOf
-  const { actors, receive, open } = yield* makeActors(placeOf)
-  const { events, follow, unfollow } = yield* makeEvents(
-    yield* Effect.orDie(Effect.serviceOptional(SessionEvents)),
-    placeOf,
-  )
+  const { actors, receive } = yield* makeActors(leaseMs)
+  const { events, follow, unfollow, relay } = yield* makeEvents(yield* Effect.orDie(Effect.serviceOptional(SessionEvents)))
 
-  const handlers = Effect.map(
-    Effect.tap(CurrentAddress, ({ entityId }) => open(entityId)),
-    ({ entityId }) =>
-      Place.of({
-        Ask: ({ payload }) => receive(entityId, payload),
-        Follow: ({ payload }) => follow(payload),
-        Unfollow: ({ payload }) => unfollow(payload.follower),
-      }),
+  const handlers = Effect.map(CurrentAddress, ({ entityId }) =>
+    Actor.of({
+      Ask: ({ payload }) => receive(entityId, payload),
+      Follow: ({ payload }) => follow(entityId, payload.follower),
+      Unfollow: ({ payload }) => unfollow(payload.follower),
+      Relay: ({ payload }) => relay(entityId, payload.event),
+    }),
   )
-  yield* sharding.registerEntity(Place, handlers, { concurrency: "unbounded", disableFatalDefects: true })
+  yield* sharding.registerEntity(Actor, handlers, { concurrency: "unbounded", disableFatalDefects: true })
 
   return Context.make(Actors, actors).pipe(
     Context.add(SessionEvents, events),
     // A shard can arrive before its last node has let go of its sessions, or is known to be dead.
-    Context.add(Presence, { ...(yield* Presence), handOverMs: leaseMs * 1.5 }),
+    Context.add(Presence, { ...(yield* Presence), handOverMs: leaseMs * 2 }),
     Context.add(Cluster, { lost, departure, singleton: (name, work) => sharding.registerSingleton(name, work) }),
   )
 })

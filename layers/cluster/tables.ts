@@ -7,6 +7,7 @@ const tables: Migrations = [
     "CREATE TABLE handled (id TEXT PRIMARY KEY, sender INTEGER NOT NULL)",
     "CREATE TABLE placements (id TEXT PRIMARY KEY, beside TEXT NOT NULL)",
   ],
+  ["DROP TABLE placements", "DELETE FROM handled"],
 ]
 
 export const storeOf = (database: Database["Type"]): Store => database.store("cluster", tables)

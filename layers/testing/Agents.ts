@@ -54,6 +54,7 @@ export const mockAgents = ({ agents = [], answer = () => "Done." }: AgentsSeed =
       list: () => Effect.map(ofCaller, (all) => all.map((run) => ({ ...run, result: "" }))),
       cancel: (id) =>
         Effect.map(own(id), (run) => void runs.set(id, isOver(run) ? run : { ...run, state: "cancelled" })),
+      beginning: (id) => Effect.sync(() => (runs.get(id)?.state ?? "running") === "running"),
       resuming: (id) => Effect.sync(() => runs.get(id)?.state === "running"),
       ended: () => Effect.void,
       recover: () => Effect.succeed(0),

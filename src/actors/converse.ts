@@ -21,9 +21,10 @@ import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
 import { inlineCharsFor } from "../agent/window.ts"
 import { describeCause } from "../tool/describeCause.ts"
 import { mayContinue } from "./access.ts"
-import { isRepeat, type Occasion, passivating, progressOf, withinParkLimit } from "./occasion.ts"
+import { isRepeat, type Occasion, passivating, type Progress, progressOf, withinParkLimit } from "./occasion.ts"
 import { pinPlane } from "./pinPlane.ts"
 import { adopt, headerFor, keepsModel, principalFor, structuredFor } from "./prompts.ts"
+import { beyondLastReply, retake } from "./retake.ts"
 import { wakerOf } from "./waking.ts"
 
 export type Load = (header?: SessionHeader) => Effect.Effect<Conversation, SessionError | StoreError>
@@ -73,7 +74,8 @@ export const makeConverse = Effect.gen(function* () {
     for (const { type, key } of mailbox.all) if (type === "stop") log.append({ type: "dismissed", letter: key })
     const ending = isInterrupted ? Exit.succeed(occasion.cutShort ?? cancelled) : exit
     const outcome: TurnOutcome = Exit.isSuccess(ending) ? ending.value : outcomeOf(ending.cause)
-    yield* log.commit({ type: "ended", reason: Exit.isSuccess(ending) ? outcome.stop : "failed" })
+    const told = isShutdown ? { isCutOff: true as const } : Exit.isSuccess(ending) && beyondLastReply(ending.value)
+    yield* log.commit({ type: "ended", reason: Exit.isSuccess(ending) ? outcome.stop : "failed", ...told })
     if (header.kind === "child") yield* agents.ended(header.id, isShutdown ? { stop: "shutdown", text: "" } : outcome)
     return yield* ending
   })
@@ -84,8 +86,15 @@ export const makeConverse = Effect.gen(function* () {
       yield* agents.ended(id, { stop: "damaged", text: message })
   })
 
+  const answer = (id: string, turnId: string, ending: Ending, { made, spent }: Pick<Progress, "made" | "spent">) => {
+    const { pricedUsd: _, unpricedTokens: __, ...usage } = spent
+    const given: Answer = { sessionId: id, ...ending, toolCalls: made, usage, costUsd: costOf(spent) }
+    events.publish(id, turnId, { type: "answer", answer: given })
+    return given
+  }
+
   return Effect.fnUntraced(function* (id: string, load: Load, occasion: Occasion) {
-    const { prompt, turnId, progress } = occasion
+    const { prompt, turnId } = occasion
     const generation = yield* config.current()
     const hasOwnModel = prompt && keepsModel(prompt) && (yield* journal.find(id)) !== undefined
     // What the prompt gets wrong is refused before a session is made for it.
@@ -107,7 +116,11 @@ export const makeConverse = Effect.gen(function* () {
     }
     const plane = yield* pinPlane(notes, principal)
     occasion.principal = principal
-    if (prompt) {
+    // A cluster sends a prompt again when the node that took it has gone.
+    const earlier = prompt && conversation.turnIds.has(turnId) ? yield* retake(journal, conversation, turnId) : undefined
+    if (earlier?.ending) return answer(id, turnId, earlier.ending, earlier)
+    const progress = earlier ?? occasion.progress
+    if (prompt && !earlier) {
       // A new message abandons a call that was left parked.
       conversation.closeOpenCalls()
       adopt(notes, prompt, principal)
@@ -117,7 +130,7 @@ export const makeConverse = Effect.gen(function* () {
     const model = wanted && !isSwitched ? wanted : yield* models.resolve(choiceOf(notes), generation, setup.role)
     const isResumed = conversation.parked.size > 0
     if (isResumed && setup.schema) structured = yield* structuredFor(setup.schema)
-    if (isResumed && header.kind === "child" && !(yield* agents.resuming(id))) occasion.isCancelled = true
+    if (header.kind === "child" && !(yield* isResumed ? agents.resuming(id) : agents.beginning(id))) occasion.isCancelled = true
     if (mailbox.all.some(({ type }) => type === "stop")) occasion.isCancelled = true
     if (notes.get(hasChildrenNote)) yield* agents.recover(id)
 
@@ -138,7 +151,7 @@ export const makeConverse = Effect.gen(function* () {
       park,
       inlineChars,
     }
-    const message = prompt && ({ role: "user", text: prompt.text, images: prompt.images } as const)
+    const message = prompt && !earlier ? ({ role: "user", text: prompt.text, images: prompt.images } as const) : undefined
     const linger = setup.awaitChildren ? awaitChildren(conversation) : Effect.void
     const budget = budgetOf(journal, reservations, caller)
     const turn: Turn = {
@@ -160,15 +173,6 @@ export const makeConverse = Effect.gen(function* () {
     if (occasion.rest) occasion.progress = progressOf(conversation, turn.made)
 
     const ending = yield* conclude(conversation, occasion, exit)
-    const { pricedUsd: _, unpricedTokens: __, ...usage } = conversation.spent
-    const answer: Answer = {
-      sessionId: id,
-      ...ending,
-      toolCalls: turn.made,
-      usage,
-      costUsd: costOf(conversation.spent),
-    }
-    emit({ type: "answer", answer })
-    return answer
+    return answer(id, turnId, ending, { made: turn.made, spent: conversation.spent })
   })
 })

@@ -4,6 +4,7 @@ import * as FiberId from "effect/FiberId"
 import type { Caller } from "../../services/Caller.ts"
 import { sessionsConfig } from "../../services/config/sessions.ts"
 import type { Generation } from "../../services/config/Section.ts"
+import type { ToolCall, ToolMessage } from "../../services/Message.ts"
 import type { Principal } from "../../services/Principal.ts"
 import type { Spent } from "../../services/Spent.ts"
 import type { AgentEvent, Answer } from "../../services/Turn.ts"
@@ -66,14 +67,16 @@ export const passivating =
     return park(request, Effect.raceFirst(ask, watch))
   }
 
+export const accountOf = (call: ToolCall, { failed, text }: ToolMessage): Answer["toolCalls"][number] => ({
+  id: call.id,
+  name: call.name,
+  input: storedCall(call).shown,
+  success: !failed,
+  ...(failed && { error: text.replace(/^Error: /, "") }),
+})
+
 export const progressOf = (conversation: Conversation, made: Answer["toolCalls"]): Progress => {
-  const ofLastReply = conversation.settledCalls.map(({ call, result: { failed, text } }) => ({
-    id: call.id,
-    name: call.name,
-    input: storedCall(call).shown,
-    success: !failed,
-    ...(failed && { error: text.replace(/^Error: /, "") }),
-  }))
+  const ofLastReply = conversation.settledCalls.map(({ call, result }) => accountOf(call, result))
   return {
     made: [...made, ...ofLastReply.filter(({ id }) => !made.some((each) => each.id === id))],
     spent: conversation.spent,

@@ -70,5 +70,5 @@ export const Session: ActorKind<SessionMessage> = {
   name: "Session",
   messages: [Prompt, Cancel, Steer, CheckMail, Settle, Tend],
   control: ["Cancel", "Steer", "CheckMail"],
-  repeatable: ["Cancel", "CheckMail", "Settle", "Tend"],
+  repeatable: ["Prompt", "Cancel", "CheckMail", "Settle", "Tend"],
 }

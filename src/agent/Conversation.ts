@@ -27,6 +27,8 @@ export class Conversation {
   /** A reply's results join it together and in call order, however they finished. */
   readonly messages: Array<Message> = []
   readonly callIds = new Set<string>()
+  /** Of the prompts that it has taken. */
+  readonly turnIds = new Set<string>()
   /** By call id. */
   readonly parked = new Map<string, ParkedCall>()
   /** The last thing that a person asked for. */
@@ -121,8 +123,9 @@ export class Conversation {
   /** Replaces the history. Only between steps, when no call is open. */
   snapshot(cause: Snapshot["cause"], messages: ReadonlyArray<Message>): Snapshot {
     const callIds = [...this.callIds].slice(-idsKeptInSnapshot)
+    const turnIds = [...this.turnIds].slice(-idsKeptInSnapshot)
     const kept = cause === "reset" ? { task: "", notes: [] } : { task: this.task, notes: [...this.noted] }
-    return { type: "snapshot", cause, messages, callIds, ...kept }
+    return { type: "snapshot", cause, messages, callIds, turnIds, ...kept }
   }
 
   /** Forgets the history, the notes and the waiting mail. */
@@ -145,7 +148,8 @@ export class Conversation {
   private apply(event: JournalEvent): JournalEvent {
     switch (event.type) {
       case "user": {
-        const { message, context, by, letter } = event
+        const { message, context, by, letter, turn } = event
+        if (turn !== undefined) this.turnIds.add(turn)
         if (by === undefined) this.task = letter === undefined ? message.text : `${this.task}\n\n${message.text}`
         this.add(context ? { ...message, text: `${message.text}\n\n${context}` } : message)
         break
@@ -182,6 +186,7 @@ export class Conversation {
         this.task = event.task
         this.noted = new Map(event.notes)
         for (const id of event.callIds) this.callIds.add(id)
+        for (const id of event.turnIds ?? []) this.turnIds.add(id)
         for (const message of event.messages) this.add(message)
         break
       case "dismissed":

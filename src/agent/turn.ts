@@ -88,7 +88,7 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
     const { system, context } = yield* brief({ ...occasion, offer })
     const resumed = conversation.openCalls.map(storedCall)
     if (resumed.length === 0) conversation.takeInMail()
-    if (message) log.append({ type: "user", message, context })
+    if (message) log.append({ type: "user", message, context, turn: caller.turnId })
     yield* log.flush
     emit({ type: "started", sessionId: log.id, model: model.name })
     if (resumed.length > 0) review(yield* act(resumed))

@@ -1,5 +1,4 @@
 import { expect, it } from "@effect/vitest"
-import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
@@ -10,6 +9,7 @@ import { Audit, Chela, Journal, type Receipt, type ReceiptFacts } from "../../sr
 import { mockAudit } from "../../src/testing.ts"
 import { cli } from "../support/cli.ts"
 import { contract } from "../support/contract.ts"
+import { alter } from "../support/database.ts"
 import { folder } from "../support/folders.ts"
 import { modelServer } from "../support/modelServer.ts"
 
@@ -56,7 +56,7 @@ contract<Audit, []>(
     ),
 )
 
-const sql = (text: string) => (home: string) => void new Sqlite(join(home, "chela.db")).exec(text).close()
+const sql = (text: string) => (home: string) => alter(home, text)
 const second = "session = 'a' AND seq = 2"
 const lastRun = "DELETE FROM receipts WHERE session = 'a' AND seq > 3; DELETE FROM seals WHERE body LIKE '%[\"a\",4,%'"
 
@@ -69,7 +69,7 @@ const tamperings: ReadonlyArray<readonly [string, (home: string) => void, RegExp
   ["a receipt that is no JSON", sql(`UPDATE receipts SET body = 'null' WHERE ${second}`), /a: receipt 2 was edited/],
   [
     "a changed signature",
-    sql(`UPDATE receipts SET body = json_set(body, '$.signature', 'AA') WHERE ${second}`),
+    sql(`UPDATE receipts SET body = replace(body, '"signature":"', '"signature":"AAAA') WHERE ${second}`),
     /not signed/,
   ],
   ["a removed receipt", sql(`DELETE FROM receipts WHERE ${second}`), /a: receipt 2 is missing/],
@@ -88,7 +88,7 @@ const tamperings: ReadonlyArray<readonly [string, (home: string) => void, RegExp
   ],
   [
     "an edited seal",
-    sql("UPDATE seals SET body = json_set(body, '$.heads', json('[]')) WHERE seq = 1"),
+    sql(`UPDATE seals SET body = replace(body, '["b",1,', '["b",0,') WHERE seq = 1`),
     /seal 1 was edited/,
   ],
   ["a database cut back to an earlier seal", sql(lastRun), /seal \d is missing/],
@@ -141,7 +141,7 @@ it("exports receipts that an outsider can check, and exits 1 once one is altered
   const key = (await run("audit", "key")).stdout
   expect(verify(null, Buffer.from(digest), key, Buffer.from(receipt.signature, "base64url"))).toBe(true)
 
-  sql(`UPDATE receipts SET body = json_set(body, '$.input', '=SUM("A1")')`)(home)
+  sql(`UPDATE receipts SET body = replace(body, '"input":"', '"input":"=SUM(\\"A1\\")","was":"')`)(home)
   expect((await run("audit", "export", "--format", "csv")).stdout).toContain(`,"'=SUM(""A1"")",`)
   expect(await run("audit", "verify")).toMatchObject({ code: 1, stdout: expect.stringContaining("was edited") })
   expect((await run("audit", "search", "--since", "2027-02-30")).code).toBe(2)

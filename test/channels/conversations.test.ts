@@ -1,9 +1,9 @@
-import Sqlite from "better-sqlite3"
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { pause, resume } from "../../layers/backup/paused.ts"
 import { daemonOf, eventually } from "../support/daemon.ts"
+import { alter } from "../support/database.ts"
 import { discord } from "./platforms/discord.ts"
 import { slack } from "./platforms/slack.ts"
 import { guest, obedient, owner, ownRoom, publicRoom, staff, team, teamRoom, unlistedRoom } from "./team.ts"
@@ -218,7 +218,7 @@ describe("conversations in channels", { timeout: 60_000 }, () => {
       platform.press(poll, poll.buttons[choice] ?? "", staff)
       await told(outcome)
     }
-    new Sqlite(join(chela.home, "chela.db")).exec("UPDATE channel_questions SET closes_at = at").close()
+    alter(chela.home, "UPDATE channel_questions SET closes_at = at")
     await shown("Mon: 0\n• Tue: 1", teamRoom)
     platform.press(poll, poll.buttons[0] ?? "", owner)
     await told("closed")

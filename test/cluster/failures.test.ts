@@ -23,7 +23,8 @@ it(
     onTestFinished(database.remove)
     // It acts on every prompt that it is shown anew, so a prompt that is run twice has its effect twice.
     const model = await modelServer(({ body, prompts }) => {
-      if (body.messages.at(-1).role === "tool") return setTimeout(200, "Done.")
+      const last = body.messages.at(-1)
+      if (last.role === "tool" && !last.content.includes("before it had any effect")) return setTimeout(200, "Done.")
       const [, verb, token] = [...(prompts.at(-1) ?? "").matchAll(/(MARK|PARK) (\w+(?:\.\d+)?)/g)].at(-1) ?? []
       if (token === undefined) return "Nothing more to do."
       return verb === "PARK"
@@ -42,7 +43,7 @@ it(
     await soon(async () => expect(await steady.json("/approvals")).toHaveLength(waiting.length))
 
     const sessions = ids("s", 200)
-    const answered: Array<{ readonly session: string; readonly token: string }> = []
+    const answered: Array<{ readonly session: string; readonly token: string; readonly isCertain: boolean }> = []
     const refusals = new Map<string, number>()
     let gateways: ReadonlyArray<Node> = nodes
     let sent = 0
@@ -52,7 +53,7 @@ it(
       const reply = await gateways[sent % gateways.length]
         ?.json("/prompts", { text: `MARK ${token}`, session, workspace })
         .catch((error) => ({ message: String(error) }))
-      if (reply.stop === "completed") return answered.push({ session, token })
+      if (reply.stop === "completed") return answered.push({ session, token, isCertain: reply.toolCalls.some((call: { success: boolean }) => call.success) })
       const why = String(reply.message ?? reply.stop).replaceAll(/\d+/g, "N")
       refusals.set(why, (refusals.get(why) ?? 0) + 1)
       return setTimeout(200, 0)
@@ -109,9 +110,9 @@ it(
       for (const session of own) await prompt(session)
     })
     expect(refusals).toEqual(failedBefore)
-    // A prompt fails only if its gateway went away, or its node after taking it.
+    // A prompt fails only if its own gateway went away.
     expect(
-      [...refusals.keys()].filter((why) => !/fetch failed|gave it up|has stopped|is stopping|passed to/.test(why)),
+      [...refusals.keys()].filter((why) => !/fetch failed|has stopped|is stopping/.test(why)),
     ).toEqual([])
     console.log(`${answered.length} of ${sent} prompts were answered. The rest:`, refusals)
 
@@ -131,7 +132,9 @@ it(
 
     const effects = linesOf("effects.txt")
     expect(repeatsIn(effects)).toEqual([])
-    expect(answered.filter(({ token }) => !effects.includes(token))).toEqual([])
+    expect(answered.filter(({ token, isCertain }) => isCertain && !effects.includes(token))).toEqual([])
+    // Only a call that was in progress at a failure has an unknown outcome.
+    expect(answered.filter(({ isCertain }) => !isCertain).length).toBeLessThanOrEqual(3 * clients)
     for (const session of sessions) {
       const events: ReadonlyArray<{ type: string; message: { text: string } }> = await steady.json(
         `/sessions/${session}/events`,

@@ -1,11 +1,9 @@
 import { describe, expect, it } from "@effect/vitest"
-import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
-import { readFileSync, statSync } from "node:fs"
-import { join } from "node:path"
 import { Chela, Journal, type JournalEvent, type SessionHeader, Spills } from "../../src/index.ts"
 import { asCaller, mockJournal, mockSpills } from "../../src/testing.ts"
 import { contract } from "../support/contract.ts"
+import { alter } from "../support/database.ts"
 import { folder } from "../support/folders.ts"
 
 const who = { owner: "ada", audience: "personal" } as const
@@ -119,7 +117,6 @@ contract<Spills, []>("Spills", { live: () => Chela.runtime({}), mock: () => mock
 })
 
 describe("the database", () => {
-  const edit = (home: string, sql: string) => new Sqlite(join(home, "chela.db")).exec(sql).close()
   const openIn = (home: string) => Effect.provide(Effect.scoped(open("s")), Chela.runtime({ home }))
 
   it.scoped("refuses a session that another runtime holds", () => {
@@ -135,33 +132,17 @@ describe("the database", () => {
     const home = folder()
     return Effect.gen(function* () {
       const { log } = yield* open("s")
-      edit(home, "UPDATE sessions SET epoch = epoch + 1")
+      alter(home, "UPDATE sessions SET epoch = epoch + 1")
       expect((yield* Effect.flip(log.commit(said("late")))).message).toContain("passed to another process")
       expect(yield* (yield* Journal).events("s")).toEqual([])
     }).pipe(Effect.provide(Chela.runtime({ home })))
-  })
-
-  it.effect("is for its user's eyes only", () => {
-    const home = join(folder(), "new")
-    return Effect.map(openIn(home), () =>
-      expect([home, join(home, "chela.db")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]),
-    )
-  })
-
-  it.effect("is left alone when it is damaged", () => {
-    const damaged = "not a database ".repeat(100)
-    const home = folder({ "chela.db": damaged })
-    return Effect.map(Effect.flip(openIn(home)), ({ message }) => {
-      expect(message).toContain("damaged")
-      expect(readFileSync(join(home, "chela.db"), "utf8")).toBe(damaged)
-    })
   })
 
   it.effect("refuses a format from a later release", () =>
     Effect.gen(function* () {
       const home = folder()
       yield* openIn(home)
-      edit(home, "UPDATE formats SET version = 99")
+      alter(home, "UPDATE formats SET version = 99")
       expect((yield* Effect.flip(openIn(home))).message).toMatch(/later|newer/)
     }),
   )

@@ -2,7 +2,7 @@ import { cpSync } from "node:fs"
 import { join } from "node:path"
 import { expect, vi } from "vitest"
 import { findDaemon } from "../../../layers/daemon/address.ts"
-import { cli } from "../../support/cli.ts"
+import { cli, type Setup } from "../../support/cli.ts"
 import { freePort } from "./postgres.ts"
 import { sql } from "./schema.ts"
 
@@ -15,9 +15,9 @@ export const clusterConfig = (url: string, port = 7422) =>
   `[cluster]\ndatabase_url = "${url}"\nhost = "127.0.0.1"\nport = ${port}\n`
 
 /** A real daemon with a home of its own, which has the keys of `like`. */
-const startNode = async (url: string, config: string, like: string) => {
+const startNode = async (url: string, config: string, like: string, env: Setup["env"] = {}) => {
   const port = await freePort()
-  const chela = cli({ config: config + clusterConfig(url, port) })
+  const chela = cli({ config: config + clusterConfig(url, port), env })
   cpSync(join(like, "keys"), join(chela.home, "keys"), { recursive: true })
   const { child, done } = chela.start(["daemon", "run", "--port", String(await freePort())])
   void done.then(({ stderr }) => process.env["CHELA_TEST_LOGS"] && console.log(stderr))
@@ -35,10 +35,10 @@ const startNode = async (url: string, config: string, like: string) => {
 export type Node = Awaited<ReturnType<typeof startNode>>
 
 /** Three nodes that have shared out the shards, and a home for commands. */
-export const threeNodes = async (url: string, config: string) => {
+export const threeNodes = async (url: string, config: string, env?: Setup["env"]) => {
   const operator = cli({ config: config + clusterConfig(url) })
   expect(await operator.run("sessions", "list")).toMatchObject({ code: 0 })
-  const start = () => startNode(url, config, operator.home)
+  const start = () => startNode(url, config, operator.home, env)
   const nodes = await Promise.all([start(), start(), start()])
   await soon(async () => expect(await sql(url, shares)).toEqual([{ nodes: "3", shards: "300" }]))
   return { operator, nodes }
