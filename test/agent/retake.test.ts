@@ -68,7 +68,7 @@ describe("a prompt that is sent again", () => {
       const { stall, host, cutOff } = hosts()
       const refusal = (turnId: string) => Effect.provide(Effect.flip(send(turnId)), host([]).layer)
       yield* cutOff([stall], "a")
-      yield* Effect.repeatN(cutOff([stall], "b"), 2)
+      for (let i = 0; i < 3; i++) yield* cutOff([stall], "b")
       expect((yield* refusal("a")).message).toContain("gone on without it")
       expect((yield* refusal("b")).message).toContain("interrupted 3 times")
     }),

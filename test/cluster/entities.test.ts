@@ -1,6 +1,7 @@
+import { EventEmitter, once } from "node:events"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { expect, it } from "vitest"
+import { expect, it, vi } from "vitest"
 import type { SopRun } from "../../services/Sop.ts"
 import { mattermost } from "../channels/platforms/mattermost.ts"
 import { token } from "../channels/platforms/Platform.ts"
@@ -66,11 +67,12 @@ it("spreads subagents and schedules over the nodes, and brings a child's questio
 })
 
 it("starts a procedure once for each file, and finishes it when its node is killed", { timeout }, async () => {
-  let isStalling = true
+  const killed = new EventEmitter()
+  const afterKill = once(killed, "killed").then(() => "Done.")
   const model = await modelServer(({ prompts, results }) => {
     const step = /Step (\d) of 2/.exec(prompts.join())?.[1]
     if (results.length === 0) return calling("shell", { command: `echo ${step} >> log` })
-    return isStalling ? hang : "Done."
+    return afterKill
   })
   const [url, inbox, workspace] = [await schemaUrl(), folder(), folder({ log: "" })]
   const settings = `[audiences.personal.tools]\nshell = "auto"\n[sandbox]\nbackend = "none"\n[sop]\nworkspace = "${workspace}"\n`
@@ -84,16 +86,12 @@ it("starts a procedure once for each file, and finishes it when its node is kill
   let files = 0
   while ((await runs()).length === 0) {
     writeFileSync(join(inbox, `${files++}.json`), "{}")
-    await expect.poll(runs, { timeout: 8000 }).not.toEqual([]).catch(() => {})
+    await vi.waitUntil(async () => (await runs()).length > 0, { timeout: 8000, interval: 200 }).catch(() => {})
   }
   await soon(() => expect(model.requests.some(({ results }) => results.length > 0)).toBe(true))
-  const [{ holder } = {}] = await runs()
-  const victim = nodes.find(({ child }) => child.pid === pidOf({ holder }))
-  isStalling = false
-  // The step's session may be on another node, where it would wait for ever.
-  const stalled = await sql(url, "SELECT holder FROM sessions WHERE kind <> 'calls' AND holder IS NOT NULL")
-  const others = nodes.filter((node) => node !== victim && stalled.some((row) => pidOf(row) === node.child.pid))
-  for (const node of [victim, ...others.slice(0, 1)]) expect(node?.child.kill("SIGKILL")).toBe(true)
+  const holders = (await runs()).map(pidOf)
+  expect(nodes.find(({ child }) => holders.includes(child.pid ?? 0))?.child.kill("SIGKILL")).toBe(true)
+  killed.emit("killed")
 
   const ended = await soon(async () => {
     const all = await runs()
