@@ -57,7 +57,7 @@ export const readFrom =
   <Row>(sql: Sql, params?: ReadonlyArray<unknown>) =>
     Effect.mapError(outlastOutage(pool, rowsOf<Row>(pool, sql, params)), asStoreError)
 
-export const makePool = ({ url, leaseMs }: Settings, options: pg.PoolConfig = { types, max: 6 }) =>
+export const makePool = ({ url, leaseMs }: Settings, options: pg.PoolConfig = { types, max: 6, pipeline: true }) =>
   Effect.acquireRelease(
     Effect.sync(() =>
       new pg.Pool({

@@ -1,17 +1,20 @@
 import * as Effect from "effect/Effect"
 import type pg from "pg"
 import { StoreError } from "../../services/StoreError.ts"
-import type { Sql } from "../stores/Database.ts"
+import type { Query, Sql } from "../stores/Database.ts"
 import type { Driver } from "../stores/groupCommit.ts"
 import { formatsTable } from "../stores/migrate.ts"
 import { lockAll, locksFor } from "./locks.ts"
 import type { Membership } from "./Membership.ts"
+import { makePipeline, sideBySide } from "./pipeline.ts"
 import { asStoreError, attempt, outlastOutage, PostgresError, rowsOf } from "./pool.ts"
 import { statementOf } from "./statements.ts"
 
 const fenced = new StoreError({
   message: "This process was out of touch with the database for too long, and its work has passed to others.",
 })
+
+const connectionLost = new PostgresError({ message: "The connection was lost", isOutage: true })
 
 /** Format 0.1.0 kept its processes in `runtimes`. With that gone, none of them can write. */
 const setUp = `${lockAll}; ${statementOf(formatsTable).text}; DROP TABLE IF EXISTS runtimes;
@@ -37,7 +40,7 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
     Effect.suspend(() =>
       client
         ? Effect.tapError(use(client), ({ isOutage }) => Effect.sync(() => isOutage && hangUp()))
-        : new PostgresError({ message: "The connection was lost", isOutage: true }),
+        : connectionLost,
     )
   const connect = Effect.suspend(() =>
     client
@@ -85,6 +88,16 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
       const stored = yield* Effect.mapError(afresh(opening), asStoreError)
       commits = stored ?? (yield* Effect.andThen(lost.open, fenced))
     }),
+    runAll: (writes, run) =>
+      Effect.suspend(() => {
+        const pipeline = client && makePipeline(client)
+        if (!pipeline) return dropping(connectionLost)
+        const query: Query = (sql, params) => Effect.mapError(using(() => pipeline.query(sql, params)), dropping)
+        // A failure that was not waited for comes first, since it caused any other.
+        return Effect.flatMap(Effect.exit(sideBySide(writes, (write) => run(write, query))), (exit) =>
+          Effect.andThen(Effect.mapError(using(() => pipeline.heard), dropping), exit),
+        )
+      }),
     end: using((connected) => attempt(() => connected.query("COMMIT"))).pipe(Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error)))),
     wasDropped: () => wasDropped,
   } satisfies Driver

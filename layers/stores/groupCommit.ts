@@ -21,6 +21,11 @@ export interface Driver {
     sync: boolean,
     writes: ReadonlyArray<{ readonly session: string | undefined }>,
   ) => Effect.Effect<unknown, StoreError>
+  /** Runs a transaction's writes, if the driver can do better than one after another. */
+  readonly runAll?: <Write extends { readonly session: string | undefined }>(
+    writes: ReadonlyArray<Write>,
+    run: (write: Write, query: Query) => Effect.Effect<unknown, unknown>,
+  ) => Effect.Effect<unknown, unknown>
   readonly end: Effect.Effect<unknown, StoreError>
   /** True when the last transaction went with its connection, and is known not to have committed. */
   readonly wasDropped?: () => boolean
@@ -42,7 +47,7 @@ const makeOutcome = <A, E>() => {
 }
 
 /** Puts all the writes of one turn of the event loop in one transaction, so that they share a commit and a sync. */
-export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end, wasDropped }: Driver) {
+export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, runAll, end, wasDropped }: Driver) {
   const fork = yield* makeFork
   const undo = Effect.ignore(query("ROLLBACK"))
   let queue: Array<Queued> = []
@@ -58,7 +63,8 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, end,
       batch,
     )
     isWriting = true
-    for (const write of batch) write.result = yield* write.transaction(query)
+    if (runAll) yield* runAll(batch, (write, by) => Effect.map(write.transaction(by), (result) => (write.result = result)))
+    else for (const write of batch) write.result = yield* write.transaction(query)
     isWriting = false
     yield* end
     for (const write of batch) write.settle(Exit.succeed(write.result))

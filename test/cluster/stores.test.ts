@@ -9,6 +9,7 @@ import { onTestFinished } from "vitest"
 import * as Postgres from "../../layers/postgres/Database.ts"
 import { Membership } from "../../layers/postgres/Membership.ts"
 import { Database, type Query } from "../../layers/stores/Database.ts"
+import type { StoreError } from "../../services/StoreError.ts"
 import { freePort } from "./support/postgres.ts"
 import { schemaUrl, sql } from "./support/schema.ts"
 
@@ -39,6 +40,24 @@ it.scopedLive("serialises the writes of several runtimes, about one session or n
     )
     yield* Effect.all(writers, { concurrency: "unbounded" })
     expect(yield* runtimes[0].store.read("SELECT count FROM notes")).toEqual([{ count: 150 }])
+  }),
+)
+
+it.scopedLive("fails only the write at fault among those that commit together, and says why", () =>
+  Effect.gen(function* () {
+    const { store } = yield* join(yield* newSchema)
+    yield* store.write(increment("taken"))
+    const clash = (query: Query) => query("INSERT INTO notes VALUES (?, 0)", ["taken"])
+    const writes = [increment("a"), clash, increment("a"), (query: Query) => Effect.andThen(clash(query), increment("b")(query))]
+    const outcomes = writes.map((write, i) =>
+      Effect.match(store.enqueue<unknown, StoreError>(write, true, i % 2 === 0 ? "a" : `s${i}`), {
+        onSuccess: () => "held",
+        onFailure: ({ message }) => message,
+      }),
+    )
+    const duplicate = expect.stringContaining("duplicate key")
+    expect(yield* Effect.all(outcomes)).toEqual(["held", duplicate, "held", duplicate])
+    expect(yield* store.read("SELECT * FROM notes WHERE name <> 'taken'")).toEqual([{ name: "a", count: 2 }])
   }),
 )
 
@@ -83,15 +102,15 @@ it.scopedLive("opens a database of format 0.1.0, whose processes are then dead",
   }),
 )
 
-/** Stands before the server, and cuts the connection that carries the next commit. */
-const cuttingProxy = async (url: string, isDelivered: boolean) => {
+/** Stands before the server, and cuts the connection that next carries `marker`. */
+const cuttingProxy = async (url: string, marker: string, isDelivered: boolean) => {
   const state = { isArmed: false }
   const server = createServer((client) => {
     const upstream = connect(Number(new URL(url).port), "127.0.0.1").on("error", () => {})
     upstream.pipe(client.on("error", () => {}))
     client.on("close", () => upstream.end())
     client.on("data", (data) => {
-      const isCut = state.isArmed && data.includes("COMMIT\0")
+      const isCut = state.isArmed && data.includes(marker)
       if (!isCut || isDelivered) upstream.write(data)
       if (!isCut) return
       state.isArmed = false
@@ -105,15 +124,19 @@ const cuttingProxy = async (url: string, isDelivered: boolean) => {
   return { url: proxied.href, state }
 }
 
-it.scopedLive.each([true, false])(
-  "writes once when the connection breaks at a commit that arrives: %s",
-  (isDelivered) =>
+it.scopedLive.each([
+  { marker: "COMMIT\0", isDelivered: true },
+  { marker: "COMMIT\0", isDelivered: false },
+  { marker: "INSERT INTO notes", isDelivered: true },
+])(
+  "writes once when the connection breaks at $marker, which arrives: $isDelivered",
+  ({ marker, isDelivered }) =>
     Effect.gen(function* () {
-      const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), isDelivered))
+      const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), marker, isDelivered))
       const { store } = yield* join(url)
       yield* store.write(increment("a"))
       state.isArmed = true
-      yield* store.write(increment("a"))
+      yield* store.write((query) => query("INSERT INTO notes VALUES ('a', 0) ON CONFLICT (name) DO UPDATE SET count = notes.count + 1"))
       expect([state.isArmed, yield* store.read("SELECT count FROM notes")]).toEqual([false, [{ count: 2 }]])
     }),
 )
