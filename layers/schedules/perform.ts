@@ -112,6 +112,8 @@ export const makePerform = Effect.gen(function* () {
       yield* sessions.notify({ session: task.inSession, key: `errand:${run}`, text: prompt, principal, wake: true })
       return { state: "ok", output: `Handed to conversation ${task.inSession}.` } satisfies Outcome
     }
+    // In a cluster its turn can outlive the node that started it.
+    yield* Effect.ignore(sessions.settled(run))
     const before = yield* journal.events(run)
     const end = before.findLast(({ type }) => type === "ended" || type === "user")
     const { stop, text } =

@@ -29,7 +29,7 @@ const make = Effect.gen(function* () {
   const aheadOf = Effect.fnUntraced(function* (place: number, account: string | null) {
     const total = { tokens: 0, usd: 0 }
     for (const { holder, tokens, usd } of yield* store.read<Amount & { holder: string }>(sumAhead, [place, account])) {
-      if (presence.isAlive(holder)) {
+      if (yield* presence.isAlive(holder)) {
         total.tokens += tokens
         total.usd += usd
       } else yield* change("DELETE FROM reservations WHERE holder = ?", holder)

@@ -3,8 +3,6 @@ import * as Option from "effect/Option"
 import type { Cluster } from "../../layers/cluster/Cluster.ts"
 import { makeBell } from "../../layers/schedules/bell.ts"
 import { Presence } from "../../layers/stores/Presence.ts"
-import { Agents } from "../../services/Agents.ts"
-import { Jobs } from "../../services/Jobs.ts"
 import { Sessions } from "../../services/Sessions.ts"
 import { SopStore } from "../../services/SopStore.ts"
 import { registerRuns } from "../actors/sop/SopEngine.ts"
@@ -14,12 +12,12 @@ import { carryOn, isAdrift } from "./procedures/launch.ts"
 /** A run with no holder may be just beginning, so it is taken up only when a process has gone. */
 const adoptProcedures = Effect.fnUntraced(function* (isDeparture: boolean) {
   const { isAlive } = yield* Presence
-  for (const run of (yield* (yield* SopStore).list({ limit: 1000 })).filter(isAdrift)) {
+  for (const run of (yield* (yield* SopStore).list({ isActive: true, limit: 10_000 })).filter(isAdrift)) {
     if (run.holder === undefined ? isDeparture : !(yield* isAlive(run.holder))) yield* carryOn(run)
   }
 })
 
-/** Takes up what a process leaves behind when it goes: its runs, its subagents, its jobs and its sessions' mail. */
+/** Takes up the runs and the mail that a process leaves behind when it goes. `recovery` sees to the rest. */
 const succession = ({ departure }: Cluster["Type"]): Resident => ({
   name: "cluster",
   actsAlone: true,
@@ -30,8 +28,6 @@ const succession = ({ departure }: Cluster["Type"]): Resident => ({
       yield* departure.close
       yield* schedules.open
       yield* adoptProcedures(isDeparture)
-      yield* (yield* Agents).recover()
-      yield* (yield* Jobs).recover()
       yield* (yield* Sessions).recover()
     }
   }),
