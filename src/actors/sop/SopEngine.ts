@@ -11,6 +11,7 @@ import { newId } from "../../../services/Id.ts"
 import type { Journal } from "../../../services/Journal.ts"
 import { type Principal, principalOf } from "../../../services/Principal.ts"
 import { Redactor } from "../../../services/Redactor.ts"
+import type { Sessions } from "../../../services/Sessions.ts"
 import { isForCaller, SopError, type SopRun } from "../../../services/Sop.ts"
 import { type Fired, SopEngine, type SopEvent, type SopStart } from "../../../services/SopEngine.ts"
 import { type Result, SopStore } from "../../../services/SopStore.ts"
@@ -158,7 +159,7 @@ export const registerRuns = Effect.gen(function* () {
 export const layer: Layer.Layer<
   SopEngine,
   never,
-  SopStore | Actors | Agent | Journal | ToolCalls | ConfigGeneration | Redactor
+  SopStore | Actors | Agent | Journal | Sessions | ToolCalls | ConfigGeneration | Redactor
 > = Layer.scoped(
   SopEngine,
   Effect.gen(function* () {

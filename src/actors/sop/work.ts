@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { Agent, type RunOptions } from "../../../services/Agent.ts"
 import { Journal, type JournalEvent } from "../../../services/Journal.ts"
+import { Sessions } from "../../../services/Sessions.ts"
 import { instructionOf, SopError, type SopRun, stepOf, type StepResult } from "../../../services/Sop.ts"
 import type { Result } from "../../../services/SopStore.ts"
 import { capabilities } from "./capabilities.ts"
@@ -31,12 +32,15 @@ const answerIn = (events: ReadonlyArray<JournalEvent>) => {
 }
 
 /** Each visit has a session of its own, whose journal says how far an earlier process got. */
-export const makeWork: Effect.Effect<Work, never, Agent | Journal> = Effect.gen(function* () {
+export const makeWork: Effect.Effect<Work, never, Agent | Journal | Sessions> = Effect.gen(function* () {
   const agent = yield* Agent
   const journal = yield* Journal
+  const sessions = yield* Sessions
 
   const turn = Effect.fnUntraced(function* (run: SopRun, prompt: string, options: RunOptions) {
     const session = `${run.id}-${run.visit}`
+    // In a cluster its turn can outlive the node that started it.
+    yield* Effect.ignore(sessions.settled(session))
     const events = yield* journal.events(session)
     const answer = answerIn(events)
     if (answer !== undefined) return resultOf("completed", answer)
