@@ -57,7 +57,8 @@ const make = Effect.gen(function* () {
         const [error] = Cause.failures(cause)
         if (Cause.isInterruptedOnly(cause) || (error?._tag === "ActorError" && error.reason === "stopped"))
           return Effect.void
-        if (error?._tag === "SessionError" && error.reason === "interrupted") return giveUp(id, { stop: "shutdown", text: "" })
+        if (error?._tag === "SessionError" && error.reason === "interrupted")
+          return giveUp(id, { stop: "shutdown", text: "" })
         const stop = error === undefined || error._tag === "ActorError" ? "crashed" : "failed"
         return giveUp(id, { stop, text: error?.message ?? Cause.pretty(cause) })
       }).pipe(

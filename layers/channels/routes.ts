@@ -16,8 +16,9 @@ export interface Route extends Admitted {
 export const threadKey = ({ channel, room, thread }: Place): string => JSON.stringify([channel, room, thread])
 
 const sessionsWhere = (store: Store, condition: string, value: string) =>
-  Effect.map(store.read<{ session: string }>(`SELECT session FROM channel_routes WHERE ${condition}`, [value]), (rows) =>
-    rows.map(({ session }) => session),
+  Effect.map(
+    store.read<{ session: string }>(`SELECT session FROM channel_routes WHERE ${condition}`, [value]),
+    (rows) => rows.map(({ session }) => session),
   )
 
 export const routesIn = (store: Store) => ({

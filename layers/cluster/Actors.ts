@@ -65,7 +65,12 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
     )
 
   const handleOnce = ({ kind }: Hosted, id: string, message: ActorMessage, once: NonNullable<Once>) =>
-    Effect.exit(Effect.andThen(takeOnce(id, once), Effect.flatMap(askGuest(kind, id, message), ({ outcome }) => outcome)))
+    Effect.exit(
+      Effect.andThen(
+        takeOnce(id, once),
+        Effect.flatMap(askGuest(kind, id, message), ({ outcome }) => outcome),
+      ),
+    )
 
   const receive = Effect.fnUntraced(function* (id: string, { once, ...sent }: Rpc.Payload<typeof Ask>) {
     const hosted = kinds.get(sent.kind)
@@ -94,7 +99,11 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
     return yield* Effect.raceFirst(Effect.interruptible(answered), Effect.interruptible(closed))
   })
 
-  const ask = Effect.fnUntraced(function* ({ name, repeatable }: ActorKind<ActorMessage>, id: string, message: ActorMessage) {
+  const ask = Effect.fnUntraced(function* (
+    { name, repeatable }: ActorKind<ActorMessage>,
+    id: string,
+    message: ActorMessage,
+  ) {
     const once = repeatable?.includes(message._tag) ? null : { id: newId("m"), sender: machineId }
     for (let hosted = kinds.get(name); hosted; hosted = kinds.get(name)) {
       const isHere = !once && sharding.hasShardId(shardOf(sharding, id))

@@ -32,4 +32,5 @@ const Relay = Rpc.make("Relay", { payload: { event: Schema.String } })
 /** Each actor is the entity of its id: a session, a subagent, a procedure's run or a schedule. */
 export const Actor = Entity.make("Actor", [Ask, Follow, Unfollow, Relay]).annotate(ClientTracingEnabled, false)
 
-export const shardOf = (sharding: Sharding["Type"], id: string): ShardId => sharding.getShardId(entityIdOf(id), "default")
+export const shardOf = (sharding: Sharding["Type"], id: string): ShardId =>
+  sharding.getShardId(entityIdOf(id), "default")

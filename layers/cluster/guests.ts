@@ -22,7 +22,10 @@ const sweepMs = 500
  * Stops the local actors whose shards have gone. A busy one gets `graceMs` to finish, or for its shard to come back.
  * Gives the way to ask one, which also tells whether it was stopped meanwhile.
  */
-export const makeGuests = Effect.fnUntraced(function* (local: Effect.Effect.Success<typeof Local.make>, graceMs: number) {
+export const makeGuests = Effect.fnUntraced(function* (
+  local: Effect.Effect.Success<typeof Local.make>,
+  graceMs: number,
+) {
   const sharding = yield* Sharding
   const guests = new Map<string, Guest>()
 

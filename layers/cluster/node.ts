@@ -39,7 +39,9 @@ const services = Effect.fnUntraced(function* (leaseMs: number, departure: Effect
   const sharding = yield* Sharding
   const { lost } = yield* Membership
   const { actors, receive } = yield* makeActors(leaseMs)
-  const { events, follow, unfollow, relay } = yield* makeEvents(yield* Effect.orDie(Effect.serviceOptional(SessionEvents)))
+  const { events, follow, unfollow, relay } = yield* makeEvents(
+    yield* Effect.orDie(Effect.serviceOptional(SessionEvents)),
+  )
 
   const handlers = Effect.map(CurrentAddress, ({ entityId }) =>
     Actor.of({

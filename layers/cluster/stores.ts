@@ -59,6 +59,9 @@ export const layer = (home: string, generation: Generation, node?: RunnerAddress
         const message = `${home} names a PostgreSQL database, and still has its own. Run "chela cluster import", or move ${databaseFile} aside.`
         return yield* new StoreError({ message })
       }
-      return Layer.provideMerge(Layer.effectDiscard(admit(home)), Postgres.layer(yield* settingsOf(home, generation), node))
+      return Layer.provideMerge(
+        Layer.effectDiscard(admit(home)),
+        Postgres.layer(yield* settingsOf(home, generation), node),
+      )
     }),
   )

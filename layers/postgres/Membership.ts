@@ -46,7 +46,10 @@ const openRunners = Effect.fnUntraced(function* (settings: Settings) {
   const client = PgClient.layerFromPool({ acquire: makePool(settings, { max: 3 }) })
   const context = yield* Layer.build(Layer.merge(client, ShardingConfig.layer(lockTiming(settings.leaseMs))))
   // Processes that start together race to create its tables.
-  return yield* Effect.provide(Effect.retry(SqlRunnerStorage.make({}), { times: 3, schedule: Schedule.spaced(200) }), context)
+  return yield* Effect.provide(
+    Effect.retry(SqlRunnerStorage.make({}), { times: 3, schedule: Schedule.spaced(200) }),
+    context,
+  )
 })
 
 /** A node joins at its address, and the library's sharding renews its row. Any other process is a runner with no shards. */

@@ -38,9 +38,7 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
 
   const using = <A>(use: (connected: pg.PoolClient) => Effect.Effect<A, PostgresError>) =>
     Effect.suspend(() =>
-      client
-        ? Effect.tapError(use(client), ({ isOutage }) => Effect.sync(() => isOutage && hangUp()))
-        : connectionLost,
+      client ? Effect.tapError(use(client), ({ isOutage }) => Effect.sync(() => isOutage && hangUp())) : connectionLost,
     )
   const connect = Effect.suspend(() =>
     client
@@ -92,13 +90,25 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
       Effect.suspend(() => {
         const pipeline = client && makePipeline(client)
         if (!pipeline) return dropping(connectionLost)
-        const query: Query = (sql, params) => Effect.mapError(using(() => pipeline.query(sql, params)), dropping)
+        const query: Query = (sql, params) =>
+          Effect.mapError(
+            using(() => pipeline.query(sql, params)),
+            dropping,
+          )
         // A failure that was not waited for comes first, since it caused any other.
         return Effect.flatMap(Effect.exit(sideBySide(writes, (write) => run(write, query))), (exit) =>
-          Effect.andThen(Effect.mapError(using(() => pipeline.heard), dropping), exit),
+          Effect.andThen(
+            Effect.mapError(
+              using(() => pipeline.heard),
+              dropping,
+            ),
+            exit,
+          ),
         )
       }),
-    end: using((connected) => attempt(() => connected.query("COMMIT"))).pipe(Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error)))),
+    end: using((connected) => attempt(() => connected.query("COMMIT"))).pipe(
+      Effect.catchAll((error) => (error.isOutage ? inquire(error) : asStoreError(error))),
+    ),
     wasDropped: () => wasDropped,
   } satisfies Driver
 })

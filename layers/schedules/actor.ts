@@ -82,14 +82,20 @@ export const registerSchedules = Effect.fnUntraced(function* ({ around = (run) =
       FallDue: Effect.fnUntraced(function* ({ now, lateRunsBefore }, reply) {
         const settings = schedulerConfig.of(yield* config.current())
         const { claimDue } = yield* Effect.promise(() => import("./claim.ts"))
-        const claim = store.write((query) => claimDue(query, id, now, lateRunsBefore, settings), { sync: true, session: id })
+        const claim = store.write((query) => claimDue(query, id, now, lateRunsBefore, settings), {
+          sync: true,
+          session: id,
+        })
         yield* Deferred.succeed(reply, yield* claim)
       }),
       Perform: (message, reply) =>
         Effect.suspend((): Effect.Effect<unknown> => {
           const begun = FiberMap.unsafeGet(running, message.run)
           if (begun._tag === "None" && !isOpen) {
-            return Deferred.fail(reply, new ActorError({ reason: "stopped", message: "No more runs are started here." }))
+            return Deferred.fail(
+              reply,
+              new ActorError({ reason: "stopped", message: "No more runs are started here." }),
+            )
           }
           const fiber = begun._tag === "Some" ? begun.value : start(message.run, work(message))
           return fork(Effect.andThen(Fiber.await(fiber), Deferred.succeed(reply, undefined)))

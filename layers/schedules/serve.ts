@@ -64,19 +64,26 @@ export const serve = Effect.fnUntraced(function* <R>({ forget, ...options }: Ser
         return lateRunsBefore + Number(isLate)
       }).pipe(
         Effect.catchAll((error) =>
-          FiberSet.run(announcing, Effect.andThen(waitOut(`Schedule ${id}`)(error), () => announced.delete(id))).pipe(
-            Effect.as(lateRunsBefore),
-          ),
+          FiberSet.run(
+            announcing,
+            Effect.andThen(waitOut(`Schedule ${id}`)(error), () => announced.delete(id)),
+          ).pipe(Effect.as(lateRunsBefore)),
         ),
       )
     for (const { id } of due) announced.add(id)
     const [onTime, late] = Arr.partition(due, ({ next_at }) => now - next_at > graceMs)
-    const both = [Effect.reduce(late, 0, tell), Effect.forEach(onTime, (each) => tell(0, each), { concurrency: 256 })] as const
+    const both = [
+      Effect.reduce(late, 0, tell),
+      Effect.forEach(onTime, (each) => tell(0, each), { concurrency: 256 }),
+    ] as const
     return FiberSet.run(announcing, Effect.all(both, { concurrency: 2 }))
   }
 
   const start = Effect.fnUntraced(function* (source: string, run: string, now: number) {
-    const performed = Effect.catchAll(actors.ask(ScheduleActor, source, new Perform({ run, now })), waitOut(`Run ${run}`))
+    const performed = Effect.catchAll(
+      actors.ask(ScheduleActor, source, new Perform({ run, now })),
+      waitOut(`Run ${run}`),
+    )
     const fiber = yield* FiberMap.run(working, run, performed)
     fiber.addObserver(() => latch.unsafeOpen())
   })
@@ -96,7 +103,8 @@ export const serve = Effect.fnUntraced(function* <R>({ forget, ...options }: Ser
     )
     for (const { id, source, holder } of open) {
       if ((yield* FiberMap.size(working)) >= settings.max_concurrent) break
-      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder)))) yield* start(source, id, now)
+      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder))))
+        yield* start(source, id, now)
     }
     if (now - tidiedAt >= tidyEveryMs) {
       tidiedAt = now

@@ -63,7 +63,8 @@ export const makeGroupCommit = Effect.fnUntraced(function* ({ query, begin, runA
       batch,
     )
     isWriting = true
-    if (runAll) yield* runAll(batch, (write, by) => Effect.map(write.transaction(by), (result) => (write.result = result)))
+    if (runAll)
+      yield* runAll(batch, (write, by) => Effect.map(write.transaction(by), (result) => (write.result = result)))
     else for (const write of batch) write.result = yield* write.transaction(query)
     isWriting = false
     yield* end

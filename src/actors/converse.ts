@@ -117,7 +117,8 @@ export const makeConverse = Effect.gen(function* () {
     const plane = yield* pinPlane(notes, principal)
     occasion.principal = principal
     // A cluster sends a prompt again when the node that took it has gone.
-    const earlier = prompt && conversation.turnIds.has(turnId) ? yield* retake(journal, conversation, turnId) : undefined
+    const earlier =
+      prompt && conversation.turnIds.has(turnId) ? yield* retake(journal, conversation, turnId) : undefined
     if (earlier?.ending) return answer(id, turnId, earlier.ending, earlier)
     const progress = earlier ?? occasion.progress
     if (prompt && !earlier) {
@@ -130,7 +131,8 @@ export const makeConverse = Effect.gen(function* () {
     const model = wanted && !isSwitched ? wanted : yield* models.resolve(choiceOf(notes), generation, setup.role)
     const isResumed = conversation.parked.size > 0
     if (isResumed && setup.schema) structured = yield* structuredFor(setup.schema)
-    if (header.kind === "child" && !(yield* isResumed ? agents.resuming(id) : agents.beginning(id))) occasion.isCancelled = true
+    if (header.kind === "child" && !(yield* isResumed ? agents.resuming(id) : agents.beginning(id)))
+      occasion.isCancelled = true
     if (mailbox.all.some(({ type }) => type === "stop")) occasion.isCancelled = true
     if (notes.get(hasChildrenNote)) yield* agents.recover(id)
 
@@ -151,7 +153,8 @@ export const makeConverse = Effect.gen(function* () {
       park,
       inlineChars,
     }
-    const message = prompt && !earlier ? ({ role: "user", text: prompt.text, images: prompt.images } as const) : undefined
+    const message =
+      prompt && !earlier ? ({ role: "user", text: prompt.text, images: prompt.images } as const) : undefined
     const linger = setup.awaitChildren ? awaitChildren(conversation) : Effect.void
     const budget = budgetOf(journal, reservations, caller)
     const turn: Turn = {

@@ -21,7 +21,9 @@ export const beyondLastReply = ({ stop, text, output }: Ending) =>
   stop === "cancelled" || (stop === "completed" && output === undefined) ? undefined : { text, output }
 
 const progressIn = (events: ReadonlyArray<JournalEvent>): Progress => {
-  const results = new Map(events.flatMap((event) => (event.type === "result" ? [[event.message.callId, event.message]] : [])))
+  const results = new Map(
+    events.flatMap((event) => (event.type === "result" ? [[event.message.callId, event.message]] : [])),
+  )
   const calls = events.flatMap((event) => (event.type === "assistant" ? event.message.calls : []))
   const charges = events.filter((event) => event.type === "assistant" || event.type === "spent")
   return {
@@ -58,7 +60,10 @@ export const retake = Effect.fnUntraced(function* (
     const { reason: stop, output } = end
     if (!isStop(stop)) return yield* refuse("The turn failed on a node that has gone.")
     const reply = stop === "completed" ? own.findLast((event) => event.type === "assistant")?.message.text : undefined
-    return { ...progressIn(own), ending: { stop, text: end.text ?? reply ?? "", ...(output !== undefined && { output }) } }
+    return {
+      ...progressIn(own),
+      ending: { stop, text: end.text ?? reply ?? "", ...(output !== undefined && { output }) },
+    }
   }
   if (end) return yield* refuse("The turn was interrupted, and the session has gone on without it.")
   // Its parent is told so, and decides.
@@ -69,6 +74,7 @@ export const retake = Effect.fnUntraced(function* (
     return yield* refuse(`The turn was interrupted ${mostRetakes + 1} times.`)
   }
   notes.set(retakenNote, turnId)
-  if (messages.at(-1)?.role === "assistant") log.append({ type: "user", message: { role: "user", text: goOn }, by: "runtime" })
+  if (messages.at(-1)?.role === "assistant")
+    log.append({ type: "user", message: { role: "user", text: goOn }, by: "runtime" })
   return progressIn(own)
 })

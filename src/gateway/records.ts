@@ -91,6 +91,7 @@ export const JournalEvent = documented(
       context: optional(Text),
       by: optional(Literal("runtime")),
       letter: optional(Text),
+      turn: optional(Text),
     }),
     typed("assistant", { message: AssistantMessage, ...charge }),
     typed("spent", charge),
@@ -103,11 +104,17 @@ export const JournalEvent = documented(
       task: Text,
       notes: Schema.Array(Schema.Array(Anything)),
       callIds: Texts,
+      turnIds: optional(Texts),
     }),
     typed("intent", { facts: Struct(facts) }),
     typed("result", { message: ToolMessage }),
     typed("note", { key: Text, value: optional(Anything) }),
-    typed("ended", { reason: Text }),
+    typed("ended", {
+      reason: Text,
+      isCutOff: optional(Literal(true)),
+      text: optional(Text),
+      output: optional(Anything),
+    }),
   ),
 )
 

@@ -57,7 +57,11 @@ describe("a prompt that is sent again", () => {
       yield* cutOff([calling("launch")], "a")
       const { layer, requests } = host(["Checked."])
       const answer = yield* Effect.provide(send("a"), layer)
-      expect(answer).toMatchObject({ stop: "completed", text: "Checked.", toolCalls: [{ name: "launch", success: false }] })
+      expect(answer).toMatchObject({
+        stop: "completed",
+        text: "Checked.",
+        toolCalls: [{ name: "launch", success: false }],
+      })
       expect(requests[0]?.messages.map(({ role }) => role)).toEqual(["user", "assistant", "tool"])
       expect([resultsIn(requests[0])[0]?.text, state.launches]).toEqual([expect.stringContaining("outcome unknown"), 1])
     }),

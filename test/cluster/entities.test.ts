@@ -21,50 +21,54 @@ const hang = { events: [], hang: true }
 const numbers = (count: number) => Array.from({ length: count }, (_, i) => i)
 const pidOf = ({ holder }: { readonly holder?: string | undefined }) => Number.parseInt(holder ?? "")
 
-it("spreads subagents and schedules over the nodes, and brings a child's question to its parent", { timeout }, async () => {
-  const spawns = numbers(8).map((i) => ({ name: "spawn_subagent", input: { prompt: `CHILD ${i}` } }))
-  const parent = [calling("tool_search", { query: "select:spawn_subagent" }), { calls: spawns }]
-  const model = await modelServer(({ prompts: [prompt = ""], results }) => {
-    if (prompt.includes("PARENT")) return parent[results.length] ?? results.join()
-    const [, i] = /CHILD (\d)/.exec(prompt) ?? []
-    if (i === undefined) return hang
-    return results.length === 0 ? calling("file_write", { path: `${i}.txt`, content: "x" }) : `Report ${i}.`
-  })
-  const url = await schemaUrl()
-  const settings = '[audiences.personal.tools]\nfile_write = "approval"\n[scheduler]\nmax_concurrent = 16\n'
-  const { operator, nodes } = await threeNodes(url, modelConfig(model.baseUrl) + settings)
-  const [first, second] = nodes
+it(
+  "spreads subagents and schedules over the nodes, and brings a child's question to its parent",
+  { timeout },
+  async () => {
+    const spawns = numbers(8).map((i) => ({ name: "spawn_subagent", input: { prompt: `CHILD ${i}` } }))
+    const parent = [calling("tool_search", { query: "select:spawn_subagent" }), { calls: spawns }]
+    const model = await modelServer(({ prompts: [prompt = ""], results }) => {
+      if (prompt.includes("PARENT")) return parent[results.length] ?? results.join()
+      const [, i] = /CHILD (\d)/.exec(prompt) ?? []
+      if (i === undefined) return hang
+      return results.length === 0 ? calling("file_write", { path: `${i}.txt`, content: "x" }) : `Report ${i}.`
+    })
+    const url = await schemaUrl()
+    const settings = '[audiences.personal.tools]\nfile_write = "approval"\n[scheduler]\nmax_concurrent = 16\n'
+    const { operator, nodes } = await threeNodes(url, modelConfig(model.baseUrl) + settings)
+    const [first, second] = nodes
 
-  for (const session of ["a", "b"]) {
-    const response = await first.send("/prompts/stream", { text: "PARENT", session, workspace: folder() })
-    let [heard, answered] = ["", new Set<string>()]
-    for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
-      heard += text
-      for (const [, id = ""] of heard.matchAll(/"id":"(ask_\w+)"/g)) {
-        if (answered.size < answered.add(id).size) await second.send(`/approvals/${id}`, { answer: "approve" })
+    for (const session of ["a", "b"]) {
+      const response = await first.send("/prompts/stream", { text: "PARENT", session, workspace: folder() })
+      let [heard, answered] = ["", new Set<string>()]
+      for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+        heard += text
+        for (const [, id = ""] of heard.matchAll(/"id":"(ask_\w+)"/g)) {
+          if (answered.size < answered.add(id).size) await second.send(`/approvals/${id}`, { answer: "approve" })
+        }
       }
+      const { answer } = JSON.parse([...heard.matchAll(/^data: (.*)$/gm)].at(-1)?.[1] ?? "")
+      expect(answer.text.match(/Report \d/g)).toEqual(numbers(8).map((i) => `Report ${i}`))
+      // The call had the reports, so no notice repeats them.
+      const events: ReadonlyArray<{ type: string }> = await first.json(`/sessions/${session}/events`)
+      expect(events.filter(({ type }) => type === "user")).toHaveLength(1)
     }
-    const { answer } = JSON.parse([...heard.matchAll(/^data: (.*)$/gm)].at(-1)?.[1] ?? "")
-    expect(answer.text.match(/Report \d/g)).toEqual(numbers(8).map((i) => `Report ${i}`))
-    // The call had the reports, so no notice repeats them.
-    const events: ReadonlyArray<{ type: string }> = await first.json(`/sessions/${session}/events`)
-    expect(events.filter(({ type }) => type === "user")).toHaveLength(1)
-  }
-  const apart = "SELECT 1 FROM agent_runs r JOIN sessions s ON s.id = r.parent WHERE r.holder <> s.holder"
-  expect((await sql(url, apart)).length).toBeGreaterThan(0)
+    const apart = "SELECT 1 FROM agent_runs r JOIN sessions s ON s.id = r.parent WHERE r.holder <> s.holder"
+    expect((await sql(url, apart)).length).toBeGreaterThan(0)
 
-  // One node hears of them, and each runs on the node of its actor.
-  await operator.run("cron", "add", "Wait", "--at", "1h")
-  const copies = "SELECT id || n * 7919, owner, name || n, state, changed_at, 0, changed_at, body, NULL"
-  await sql(url, `INSERT INTO schedules ${copies} FROM schedules, generate_series(1, 15) AS n`)
-  await first.chela.run("cron", "add", "Wait", "--at", "1s")
-  const running = await soon(async () => {
-    const rows = await sql(url, "SELECT holder FROM errands WHERE state = 'running'")
-    expect(rows).toHaveLength(16)
-    return rows
-  })
-  expect(new Set(running.map(pidOf)).size).toBeGreaterThan(1)
-})
+    // One node hears of them, and each runs on the node of its actor.
+    await operator.run("cron", "add", "Wait", "--at", "1h")
+    const copies = "SELECT id || n * 7919, owner, name || n, state, changed_at, 0, changed_at, body, NULL"
+    await sql(url, `INSERT INTO schedules ${copies} FROM schedules, generate_series(1, 15) AS n`)
+    await first.chela.run("cron", "add", "Wait", "--at", "1s")
+    const running = await soon(async () => {
+      const rows = await sql(url, "SELECT holder FROM errands WHERE state = 'running'")
+      expect(rows).toHaveLength(16)
+      return rows
+    })
+    expect(new Set(running.map(pidOf)).size).toBeGreaterThan(1)
+  },
+)
 
 it("starts a procedure once for each file, and finishes it when its node is killed", { timeout }, async () => {
   const killed = new EventEmitter()
@@ -107,13 +111,17 @@ it("starts a procedure once for each file, and finishes it when its node is kill
 it("connects each channel on one node, and on another when that is killed", { timeout }, async () => {
   const model = await modelServer(obedient)
   const platforms = Object.entries({ slack: await slack(), telegram: await telegram(), mattermost: await mattermost() })
-  const tables = platforms.map(([name, { settings }]) => `[channels.${name}]\n${settings}\nusers = { ${owner} = "personal" }\n`)
+  const tables = platforms.map(
+    ([name, { settings }]) => `[channels.${name}]\n${settings}\nusers = { ${owner} = "personal" }\n`,
+  )
   const { nodes } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl) + tables.join(""), { BOT: token })
 
   const answersOnce = async (among: ReadonlyArray<Node>, text: string) => {
     const hosts = await soon(async () => {
       const health = await Promise.all(among.map((node) => node.json("/health")))
-      const found = platforms.map(([name]) => among.filter((_, i) => health[i].residents[`channels.${name}`]?.state === "ok"))
+      const found = platforms.map(([name]) =>
+        among.filter((_, i) => health[i].residents[`channels.${name}`]?.state === "ok"),
+      )
       expect(found.map(({ length }) => length)).toEqual([1, 1, 1])
       return found.flat()
     })

@@ -53,7 +53,12 @@ it(
       const reply = await gateways[sent % gateways.length]
         ?.json("/prompts", { text: `MARK ${token}`, session, workspace })
         .catch((error) => ({ message: String(error) }))
-      if (reply.stop === "completed") return answered.push({ session, token, isCertain: reply.toolCalls.some((call: { success: boolean }) => call.success) })
+      if (reply.stop === "completed")
+        return answered.push({
+          session,
+          token,
+          isCertain: reply.toolCalls.some((call: { success: boolean }) => call.success),
+        })
       const why = String(reply.message ?? reply.stop).replaceAll(/\d+/g, "N")
       refusals.set(why, (refusals.get(why) ?? 0) + 1)
       return setTimeout(200, 0)
@@ -111,9 +116,7 @@ it(
     })
     expect(refusals).toEqual(failedBefore)
     // A prompt fails only if its own gateway went away.
-    expect(
-      [...refusals.keys()].filter((why) => !/fetch failed|has stopped|is stopping/.test(why)),
-    ).toEqual([])
+    expect([...refusals.keys()].filter((why) => !/fetch failed|has stopped|is stopping/.test(why))).toEqual([])
     console.log(`${answered.length} of ${sent} prompts were answered. The rest:`, refusals)
 
     const parked: ReadonlyArray<{ id: string }> = await paused.json("/approvals")

@@ -48,7 +48,12 @@ it.scopedLive("fails only the write at fault among those that commit together, a
     const { store } = yield* join(yield* newSchema)
     yield* store.write(increment("taken"))
     const clash = (query: Query) => query("INSERT INTO notes VALUES (?, 0)", ["taken"])
-    const writes = [increment("a"), clash, increment("a"), (query: Query) => Effect.andThen(clash(query), increment("b")(query))]
+    const writes = [
+      increment("a"),
+      clash,
+      increment("a"),
+      (query: Query) => Effect.andThen(clash(query), increment("b")(query)),
+    ]
     const outcomes = writes.map((write, i) =>
       Effect.match(store.enqueue<unknown, StoreError>(write, true, i % 2 === 0 ? "a" : `s${i}`), {
         onSuccess: () => "held",
@@ -97,7 +102,9 @@ it.scopedLive("opens a database of format 0.1.0, whose processes are then dead",
     yield* Effect.promise(() => sql(url, released))
     const { store, presence, machineId } = yield* join(url)
     yield* store.write(increment("a"))
-    expect(yield* store.read("SELECT count, to_regclass('runtimes') AS old FROM notes")).toEqual([{ count: 2, old: null }])
+    expect(yield* store.read("SELECT count, to_regclass('runtimes') AS old FROM notes")).toEqual([
+      { count: 2, old: null },
+    ])
     expect(yield* presence.isAlive(`1_node${machineId}`)).toBe(false)
   }),
 )
@@ -128,15 +135,15 @@ it.scopedLive.each([
   { marker: "COMMIT\0", isDelivered: true },
   { marker: "COMMIT\0", isDelivered: false },
   { marker: "INSERT INTO notes", isDelivered: true },
-])(
-  "writes once when the connection breaks at $marker, which arrives: $isDelivered",
-  ({ marker, isDelivered }) =>
-    Effect.gen(function* () {
-      const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), marker, isDelivered))
-      const { store } = yield* join(url)
-      yield* store.write(increment("a"))
-      state.isArmed = true
-      yield* store.write((query) => query("INSERT INTO notes VALUES ('a', 0) ON CONFLICT (name) DO UPDATE SET count = notes.count + 1"))
-      expect([state.isArmed, yield* store.read("SELECT count FROM notes")]).toEqual([false, [{ count: 2 }]])
-    }),
+])("writes once when the connection breaks at $marker, which arrives: $isDelivered", ({ marker, isDelivered }) =>
+  Effect.gen(function* () {
+    const { url, state } = yield* Effect.promise(async () => cuttingProxy(await schemaUrl(), marker, isDelivered))
+    const { store } = yield* join(url)
+    yield* store.write(increment("a"))
+    state.isArmed = true
+    yield* store.write((query) =>
+      query("INSERT INTO notes VALUES ('a', 0) ON CONFLICT (name) DO UPDATE SET count = notes.count + 1"),
+    )
+    expect([state.isArmed, yield* store.read("SELECT count FROM notes")]).toEqual([false, [{ count: 2 }]])
+  }),
 )

@@ -19,7 +19,12 @@ export type Triggers = (
 ) => Effect.Effect<Effect.Effect<unknown, unknown> | undefined, unknown>
 
 /** Decides what each message and each press on one channel is. */
-export const makeReception = Effect.fnUntraced(function* (channel: ChannelName, desk: Desk, archive: Archive, triggers: Triggers) {
+export const makeReception = Effect.fnUntraced(function* (
+  channel: ChannelName,
+  desk: Desk,
+  archive: Archive,
+  triggers: Triggers,
+) {
   const { config, routes, questions, home, say } = desk
   const turns = yield* makeTurns(channel, desk, yield* makeReplies(channel, desk))
   const commandIn = yield* makeCommands(desk)

@@ -106,7 +106,11 @@ export const makeReplies = Effect.fnUntraced(function* (channel: ChannelName, de
   run(Effect.repeat(desk.logged(forwardUnanswered), Schedule.spaced("3 seconds")))
 
   const inRoute = <E>(session: string, work: (route: Route) => Effect.Effect<unknown, E>) =>
-    desk.logged(inOrder(Effect.flatMap(routeOf(session), (route) => (route?.place.channel === channel ? work(route) : Effect.void))))
+    desk.logged(
+      inOrder(
+        Effect.flatMap(routeOf(session), (route) => (route?.place.channel === channel ? work(route) : Effect.void)),
+      ),
+    )
 
   const follow = (session: string) =>
     Effect.suspend(() => {
