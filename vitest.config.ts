@@ -34,8 +34,12 @@ export default defineConfig({
     isolate: false,
     maxWorkers: availableParallelism(),
     poolOptions: { forks: { isolate: false } },
+    reporters: ["default", "./test/support/toolCoverage/reporter.ts"],
     projects: [
-      { test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/{system,cluster}/**"] } },
+      {
+        resolve: { alias: { "../../tool/Tool.ts": resolve("test/support/toolCoverage/Tool.ts") } },
+        test: { ...shared, name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/{system,cluster}/**"] },
+      },
       // These need programs that `npm ci` does not bring; `.ci/run` installs them.
       { test: { ...shared, name: "system", include: ["test/system/**/*.test.ts"] } },
       { test: { ...shared, name: "cluster", include: ["test/cluster/*.test.ts"], globalSetup } },
