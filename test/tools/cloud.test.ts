@@ -112,7 +112,9 @@ describe("cloud_ops", () => {
     ["as exported", bill],
     ["below a title", `Our bill\n\n${bill.replace("USD", "usd")}  \n`],
     ["with the day first", bill.replace("2026-11-01", "30/11/2026").replaceAll("2026-12-01", "01/12/2026")],
-    ...["−0.5", "($0.50)", "0.5-"].map((credit) => [`with the credit ${credit}`, bill.replace("-0.5", credit)]),
+    ...["−0.5", "($0.50)", "0.5-"].map(
+      (credit) => [`with the credit ${credit}`, bill.replace("-0.5", credit)] as const,
+    ),
     ["with named months", bill.replaceAll("2026-12-01", "1 Dec 2026")],
     ["as UTF-16 with CRLF", Buffer.from(`\ufeff${bill.replaceAll("\n", "\r\n")}`, "utf16le")],
     ["with a row of totals", `${bill},Total,1007,USD\n,,,\n`],
