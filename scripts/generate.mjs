@@ -69,7 +69,7 @@ async function writeManifests() {
   const own = all
     .filter(({ folder }) => folder === "tools")
     .map(({ spec, ...rest }) => {
-      const loaded = spec.tier === 1 || spec.role ? "core" : "deferred"
+      const loaded = spec.tier === 1 || ["discovery", "paging"].includes(spec.role) ? "core" : "deferred"
       return { ...rest, spec: { ...spec, loaded, family: rest.file.split("/")[0] } }
     })
   writeFileSync("src/tools/manifest.gen.ts", manifestHead + table("builtins", "Chela's own tools by name.", own))

@@ -13,12 +13,21 @@ const ground = `You are an agent that gets work done with the tools provided.
 
 const paragraphs = (parts: ReadonlyArray<string | false | undefined>) => parts.filter(Boolean).join("\n\n")
 
+const announced = new WeakMap<Offer, string>()
+
 /** Names loaded tools too, so that loading one does not change the prompt. */
-const deferredTools = ({ shown, deferred }: Offer) => {
+const deferredTools = (offer: Offer) => {
+  const known = announced.get(offer)
+  if (known !== undefined) return known
+  const { shown, deferred } = offer
   const finder = shown.find(({ role }) => role === "discovery")
   const tools = [...shown, ...deferred].filter(({ loaded }) => loaded === "deferred")
   const topics = new Set(tools.map(({ family, name }) => family ?? name).toSorted())
-  return finder && `More tools can be loaded with ${finder.name}, for: ${[...topics].slice(0, 60).join(", ")}.`
+  const text = finder
+    ? `More tools can be loaded with ${finder.name}, for: ${[...topics].slice(0, 60).join(", ")}.`
+    : ""
+  announced.set(offer, text)
+  return text
 }
 
 interface Occasion {

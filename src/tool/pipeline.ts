@@ -55,10 +55,7 @@ const make = Effect.gen(function* () {
 
   return ToolCalls.of({
     register: registry.register,
-    list: (principal, generation) =>
-      Effect.sync(() =>
-        [...registry.listings(principal, generation).values()].map(({ load: _, ...listing }) => listing),
-      ),
+    list: (principal, generation) => Effect.sync(() => registry.list(principal, generation)),
     offer: () => callerWith((caller) => Effect.succeed(registry.offer(caller))),
     setAvailability: (names, availability) =>
       Effect.map(currentCaller, (caller) => {

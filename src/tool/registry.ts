@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Caller } from "../../services/Caller.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import type { Principal } from "../../services/Principal.ts"
-import { DuplicateTool, type Offer, type Registration } from "../../services/ToolCalls.ts"
+import { DuplicateTool, type Offer, type Registration, type ToolListing } from "../../services/ToolCalls.ts"
 import type { CallOrigin } from "../../services/Receipt.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { availabilityOf, type Overrides, overridesOf } from "./availability.ts"
@@ -12,6 +12,8 @@ import { type Judges, type Listed, listingsOf } from "./status.ts"
 /** The registry as one kind of principal sees it under one config. */
 interface View {
   readonly listings: ReadonlyMap<string, Listed>
+  /** The same, without the means to run them. */
+  readonly list: ReadonlyArray<ToolListing>
   readonly enabled: ReadonlyArray<ToolSpec>
   /** Keyed by a conversation's overrides, which are replaced and never changed. */
   readonly offers: WeakMap<Overrides, Offer>
@@ -57,6 +59,9 @@ export const makeRegistry = (judges: Judges) => {
     const listings = listingsOf(entries, principal, generation, judges)
     const view: View = {
       listings: new Map(listings.map((listing) => [listing.spec.name, listing])),
+      list: listings.map(({ spec, status, reason }) =>
+        reason === undefined ? { spec, status } : { spec, status, reason },
+      ),
       enabled: listings.filter(({ status }) => status === "enabled").map(({ spec }) => spec),
       offers: new WeakMap(),
     }
@@ -89,7 +94,7 @@ export const makeRegistry = (judges: Judges) => {
       const isStored = origin === "skill" || origin === "sop" || origin === "schedule"
       return viewOf(isStored ? { ...caller, catalog: "default" } : caller, caller.generation).listings.get(name)
     },
-    listings: (principal: Principal, generation: Generation) => viewOf(principal, generation).listings,
+    list: (principal: Principal, generation: Generation) => viewOf(principal, generation).list,
     nameOfRole: (role: NonNullable<ToolSpec["role"]>, caller: Caller) =>
       viewOf(caller, caller.generation).enabled.find((spec) => spec.role === role)?.name,
   }
