@@ -1,6 +1,8 @@
 import { randomBytes } from "node:crypto"
-import { once } from "node:events"
+import { EventEmitter, once } from "node:events"
+import { readFileSync } from "node:fs"
 import { connect as connectPlainly } from "node:net"
+import { join } from "node:path"
 import { buffer } from "node:stream/consumers"
 import { connect } from "node:tls"
 import { expect, it } from "vitest"
@@ -65,4 +67,32 @@ it("three nodes are one runtime, and closed to others", { timeout: 240_000 }, as
   for (const session of ["s", "a", "b", "c"]) {
     expect(await left[0]?.json("/prompts", { text: "Hi", session })).toMatchObject({ stop: "completed" })
   }
+})
+
+it("goes on with the turns that move when a node joins or stops", { timeout: 240_000 }, async () => {
+  const release = new EventEmitter()
+  const released = once(release, "release").then(() => "Done.")
+  const model = await modelServer(({ prompts: [session], results }) =>
+    results.length === 0 ? calling("shell", { command: `echo ${session} >> log` }) : released,
+  )
+  const settings = '[daemon]\ndrain_secs = 1\n[audiences.personal.tools]\nshell = "auto"\n[sandbox]\nbackend = "none"\n'
+  const { operator, nodes, start } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl) + settings)
+  const [{ workspace }, [gateway, leaving]] = [operator, nodes]
+  const sessions = Array.from({ length: 40 }, (_, i) => `turn${i * 7919}`)
+  const answers = Promise.all(
+    sessions.map((session) => gateway.json("/prompts", { text: session, session, workspace })),
+  )
+  const waiting = () => model.requests.filter(({ results }) => results.length > 0).length
+  await soon(() => expect(waiting()).toBeGreaterThanOrEqual(sessions.length))
+
+  for (const change of [start, () => (leaving.child.kill("SIGTERM"), leaving.done)]) {
+    const before = waiting()
+    await change()
+    await soon(() => expect(waiting()).toBeGreaterThan(before))
+  }
+  release.emit("release")
+  expect((await answers).map(({ text, toolCalls }) => [text, toolCalls?.length])).toEqual(
+    sessions.map(() => ["Done.", 1]),
+  )
+  expect(readFileSync(join(workspace, "log"), "utf8").trim().split("\n").toSorted()).toEqual(sessions.toSorted())
 })

@@ -12,6 +12,7 @@ import {
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { cli } from "../support/cli.ts"
+import { dump } from "../support/database.ts"
 import { folder } from "../support/folders.ts"
 import { modelServer, type Step } from "../support/modelServer.ts"
 
@@ -84,7 +85,7 @@ it("never follows a link that has taken a folder's place", async () => {
 it("keeps old content encrypted", async () => {
   const { home, call, undo, read } = project({ ".env": `A=1\n${"\n".repeat(9)}PIN=unknown-to-chela\n` })
   await call("file_edit", { path: ".env", old_string: "A=1", new_string: "A=2" })
-  expect(readFileSync(join(home, "chela.db"), "latin1")).not.toContain("unknown-to-chela")
+  expect(dump(home)).not.toContain("unknown-to-chela")
   await undo()
   expect(read(".env")).toMatch(/^A=1\n+PIN=unknown-to-chela\n$/)
 })

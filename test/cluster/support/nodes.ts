@@ -41,5 +41,5 @@ export const threeNodes = async (url: string, config: string, env?: Setup["env"]
   const start = () => startNode(url, config, operator.home, env)
   const nodes = await Promise.all([start(), start(), start()])
   await soon(async () => expect(await sql(url, shares)).toEqual([{ nodes: "3", shards: "300" }]))
-  return { operator, nodes }
+  return { operator, nodes, start }
 }

@@ -15,6 +15,7 @@ export const sql = async (url: string, text: string) => {
 export const schemaFor = (key: string = randomUUID()) => {
   const name = `t${createHash("sha1").update(key).digest("hex")}`
   return {
+    name,
     url: `${inject("postgres")}?options=-csearch_path%3D${name}`,
     creation: `SELECT pg_advisory_xact_lock(1); CREATE SCHEMA IF NOT EXISTS ${name}`,
   }
