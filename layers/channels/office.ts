@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { Presence } from "../stores/Presence.ts"
 import { makeClients, type Platforms } from "./clients.ts"
 import { makeOutbox } from "./outbox.ts"
 import { questionsIn } from "./questions.ts"
@@ -15,7 +16,7 @@ export const makeOffice = Effect.fnUntraced(function* (platforms: Platforms) {
     store,
     clients,
     config: yield* ConfigGeneration,
-    outbox: makeOutbox(store, clients, (yield* Redactor).redact),
+    outbox: makeOutbox(store, clients, yield* Presence, (yield* Redactor).redact),
     routes: routesIn(store),
     questions: questionsIn(store),
     notes: notesIn(store),

@@ -5,6 +5,7 @@ import { ChannelError, type Place, type Post, type Posted } from "../../services
 import { newId } from "../../services/Id.ts"
 import type { StoreError } from "../../services/StoreError.ts"
 import type { Store } from "../stores/Database.ts"
+import type { Presence } from "../stores/Presence.ts"
 import type { Button, Part } from "./Adapter.ts"
 import { type Clients, requestMs } from "./clients.ts"
 import { threadKey } from "./routes.ts"
@@ -35,6 +36,8 @@ const maxInlineChars = 40_000
 const triedForMs = 24 * 60 * 60 * 1000
 const longestWaitMs = 5 * 60 * 1000
 const clockSkewMs = 5 * 60 * 1000
+/** For the request of a process that has just died to arrive, so that the look-up finds it. */
+const inFlightMs = 2000
 const claimMs = requestMs + 10_000
 
 const typedInstead = (buttons: ReadonlyArray<Button>) =>
@@ -44,7 +47,12 @@ const typedInstead = (buttons: ReadonlyArray<Button>) =>
  * What is to be posted, on disk until the platform has taken it. Each thread is a lane whose parts go strictly in
  * order. A part is claimed before it is tried, so any process may work on any lane.
  */
-export const makeOutbox = (store: Store, clients: Clients, redact: (text: string) => string) => {
+export const makeOutbox = (
+  store: Store,
+  clients: Clients,
+  presence: Presence["Type"],
+  redact: (text: string) => string,
+) => {
   const partsOf = Effect.fnUntraced(function* (place: Place, { text, file, buttons = [] }: Letter) {
     const adapter = yield* clients.adapterOf(place.channel)
     const whole = redact(text)
@@ -85,10 +93,10 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
     store.write(
       (query) =>
         query<Row>(
-          `UPDATE channel_outbox SET due_at = ?, attempts = attempts + 1 WHERE due_at <= ? AND position =
+          `UPDATE channel_outbox SET due_at = ?, holder = ?, attempts = attempts + 1 WHERE due_at <= ? AND position =
            (SELECT MIN(position) FROM channel_outbox WHERE state = 'waiting' AND lane = ?)
            RETURNING position, key, part, at, attempts, body`,
-          [now + claimMs, now, lane],
+          [now + claimMs, presence.self, now, lane],
         ),
       { sync: false },
     )
@@ -106,7 +114,12 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
 
   const putOff = ({ position }: Row, until: number, why: string) =>
     store.write(
-      (query) => query("UPDATE channel_outbox SET due_at = ?, outcome = ? WHERE position = ?", [until, why, position]),
+      (query) =>
+        query("UPDATE channel_outbox SET due_at = ?, outcome = ?, holder = NULL WHERE position = ?", [
+          until,
+          why,
+          position,
+        ]),
       { sync: false },
     )
 
@@ -171,11 +184,20 @@ export const makeOutbox = (store: Store, clients: Clients, redact: (text: string
     return { place, isDelivered, messageId: isDelivered ? parts[0]?.outcome : undefined }
   })
 
-  /** The first waiting part of each lane. */
-  const heads = store.read<{ lane: string; due_at: number }>(
-    `SELECT lane, due_at FROM channel_outbox WHERE position IN
-     (SELECT MIN(position) FROM channel_outbox WHERE state = 'waiting' GROUP BY lane)`,
-  )
+  /** The first waiting part of each lane. A claim whose process has died is let go, so that it holds up no lane. */
+  const heads = Effect.gen(function* () {
+    const rows = yield* store.read<{ position: number; lane: string; due_at: number; holder: string | null }>(
+      `SELECT position, lane, due_at, holder FROM channel_outbox WHERE position IN
+       (SELECT MIN(position) FROM channel_outbox WHERE state = 'waiting' GROUP BY lane)`,
+    )
+    const letGo = "UPDATE channel_outbox SET due_at = ?, holder = NULL WHERE position = ? AND holder = ?"
+    const soon = (yield* Clock.currentTimeMillis) + inFlightMs
+    for (const { position, holder } of rows) {
+      if (holder !== null && !(yield* presence.isAlive(holder)))
+        yield* store.write((query) => query(letGo, [soon, position, holder]), { sync: false })
+    }
+    return rows
+  })
 
   return { queue, flush, outcomeOf, heads }
 }

@@ -24,6 +24,8 @@ const tables: Migrations = [
     )`,
     "CREATE TABLE channel_notes (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
   ],
+  // The runtime that is posting it just now.
+  ["ALTER TABLE channel_outbox ADD COLUMN holder TEXT"],
 ]
 
 export const channelStore: Effect.Effect<Store, never, Database> = Effect.map(Database, (database) =>

@@ -16,6 +16,7 @@ import * as Masking from "../secrets/Redactor.ts"
 import * as Vault from "../secrets/Secrets.ts"
 import { inMemory } from "../secrets/vault.ts"
 import { Database } from "../stores/Database.ts"
+import { Presence } from "../stores/Presence.ts"
 import { throwawayDatabase } from "./database.ts"
 import { mock } from "./mock.ts"
 
@@ -54,6 +55,7 @@ export const mockChannelSource = ({ channels, names = {}, answer = () => [] }: M
     email: platform,
   }).pipe(
     Effect.provideService(Database, throwawayDatabase()),
+    Effect.provideService(Presence, { self: "mock", isAlive: () => Effect.succeed(true) }),
     Effect.provideService(ConfigGeneration, FixedConfig.make({ channels })),
     Effect.provideService(
       Secrets,

@@ -1,6 +1,4 @@
-import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { withDatabase } from "../../layers/backup/database.ts"
 import { discord } from "./platforms/discord.ts"
 import { mattermost } from "./platforms/mattermost.ts"
 import type { Platform } from "./platforms/Platform.ts"
@@ -22,15 +20,11 @@ describe.each(Object.entries(platforms))("a post to %s", { timeout: 60_000 }, (n
   })
 
   it("is not repeated when the daemon dies before it has recorded it", async () => {
-    const { platform, shown, restart, chela } = await team(name, start)
+    const { platform, shown, restart } = await team(name, start)
     platform.hooks.afterPost = () => (platform.shown.length === 1 ? new Promise(() => {}) : false)
     platform.say({ user: owner, text: "first" })
     await shown("Echo: first")
     await restart("SIGKILL")
-    // Spares the wait for the dead process's claim to run out.
-    await withDatabase(join(chela.home, "chela.db"), (database) =>
-      database.exec("UPDATE channel_outbox SET due_at = 0"),
-    )
     platform.say({ user: owner, text: "last" })
     await shown("Echo: last")
     expect(platform.shown.filter(({ text }) => text.includes("Echo: first"))).toHaveLength(1)
