@@ -108,7 +108,7 @@ describe("cloud_ops", () => {
 
   const bill =
     'Date,ServiceName,BilledCost,Currency\n2026-11-01,EC2,"1,000.50",USD\n2026-12-01,EC2,-0.5,USD\n2026-12-01,S3,7,EUR\n'
-  it.each([
+  it.each<readonly [string, string | Buffer]>([
     ["as exported", bill],
     ["below a title", `Our bill\n\n${bill.replace("USD", "usd")}  \n`],
     ["with the day first", bill.replace("2026-11-01", "30/11/2026").replaceAll("2026-12-01", "01/12/2026")],
