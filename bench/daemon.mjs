@@ -19,6 +19,11 @@ const report = (when) => {
   const mb = Math.round(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024)
   console.log(`${when}: ${mb} MB, ${readdirSync(`/proc/${pid}/fd`).length} descriptors, ${turns} turns`)
 }
+/** In hundredths of a second. */
+const cpuTicks = () => {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13)
+  return Number(user) + Number(system)
+}
 const prompt = async (body) => {
   const response = await fetch(`${url}/api/prompts`, {
     method: "POST",
@@ -32,8 +37,10 @@ const prompt = async (body) => {
 const inLanes = (work) => Promise.all(Array.from({ length: 16 }, (_, lane) => work(lane)))
 
 try {
-  await sleep(3000)
-  report("idle")
+  await sleep(10_000)
+  const [ticks, idleMs] = [cpuTicks(), 30_000]
+  await sleep(idleMs)
+  report(`idle, at ${(((cpuTicks() - ticks) * 10 * 100) / idleMs).toFixed(2)}% of a core`)
   let left = Number(values.sessions)
   const start = performance.now()
   await inLanes(async () => {
