@@ -14,6 +14,8 @@ import { columns, entryOf, filterOf, type MemoryRow, memoryTables, planes } from
 import { makeVectors } from "./vectors.ts"
 import { changed, rowNamed, upsert } from "./writes.ts"
 
+const rateLimitWaits = 4
+
 const within = (plane: Plane, filter: MemoryFilter) => {
   const { sql = "TRUE", values = [] } = filterOf(filter) ?? {}
   return { sql: `position BETWEEN ? AND ? AND ${sql}`, values: [plane.first, plane.last, ...values] }
@@ -35,7 +37,7 @@ export const makeMemoryPlane = (database: Database["Type"], embed: Embed): Memor
     embed: Effect.fnUntraced(function* () {
       const config = memoryConfig.of((yield* currentCaller).generation).embeddings
       if (config === undefined) return yield* new MemoryError({ message: noEndpoint })
-      return (yield* vectors.catchUp(config, yield* planes.current(store.read), Infinity)).embedded
+      return (yield* vectors.catchUp(config, yield* planes.current(store.read), Infinity, rateLimitWaits)).embedded
     }),
     get: Effect.fnUntraced(function* (name) {
       const row = yield* rowNamed(store.read, yield* planes.current(store.read), name)

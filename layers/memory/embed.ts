@@ -7,11 +7,14 @@ import { MemoryError } from "../../services/MemoryPlane.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { Secrets } from "../../services/Secrets.ts"
 
-/** Gives one vector of length 1 for each text, in order. */
+/** Gives one vector of length 1 for each text, in order. `waits` is how often a rate limit may be waited out. */
 export type Embed = (
   config: EmbeddingsConfig,
   texts: ReadonlyArray<string>,
+  waits?: number,
 ) => Effect.Effect<ReadonlyArray<Float32Array>, MemoryError>
+
+const longestWaitSecs = 60
 
 const unit = (values: ReadonlyArray<number>) => {
   const length = Math.hypot(...values) || 1
@@ -33,17 +36,22 @@ export const makeEmbed: Effect.Effect<Embed, never, Http | Secrets | Redactor> =
   const secrets = yield* Secrets
   const redactor = yield* Redactor
 
-  return (config, texts) =>
+  return (config, texts, waits = 0) =>
     Effect.gen(function* () {
       const key = config.api_key_env === undefined ? undefined : yield* secrets.get(config.api_key_env)
       const input = texts.map((text) => redactor.redact(text).slice(0, config.max_chars).toWellFormed())
-      const response = yield* http.send({
+      const send = http.send({
         url: `${config.base_url.replace(/\/+$/, "")}/embeddings`,
         configured: config.base_url,
         headers: key && { authorization: `Bearer ${Redacted.value(key)}` },
         body: { json: { model: config.model, input } },
         service: "memory.embeddings",
       })
+      let response = yield* send
+      for (let waited = 0; response.status === 429 && waited < waits; waited++) {
+        const asked = Number(response.headers["retry-after"])
+        response = yield* Effect.delay(send, Math.min(asked >= 0 ? asked : 4 ** waited, longestWaitSecs) * 1000)
+      }
       if (!isSuccess(response)) {
         return yield* new MemoryError({ message: `HTTP ${response.status}. ${response.text().slice(0, 300)}` })
       }

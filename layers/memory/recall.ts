@@ -56,7 +56,7 @@ export const recall = Effect.fnUntraced(function* (
   if (mode === "bm25" || config === undefined) return yield* byWordsAlone(mode === "embedding" ? noEndpoint : undefined)
 
   return yield* Effect.gen(function* () {
-    const { isDone } = yield* vectors.catchUp(config, plane, 2)
+    const { isDone } = yield* vectors.catchUp(config, plane, 4)
     const byWords = mode === "hybrid" || !isDone ? yield* search(scope, text, Math.max(limit, 25)) : undefined
     const ranked = yield* vectors.rank(config, scope, { text, limit }, byWords)
     return { memories: yield* entriesAt(scope, ranked), caveat: isDone ? undefined : backlog }

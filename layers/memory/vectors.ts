@@ -9,7 +9,8 @@ import type { Store } from "../stores/Database.ts"
 import type { Embed } from "./embed.ts"
 import { SignIndex, signsOf } from "./signs.ts"
 
-const batchSize = 64
+/** The most that Text Embeddings Inference takes by default. Hosted endpoints take more. */
+const batchSize = 32
 const shortlist = 100
 const cachedPlanes = 32
 const meaningShare = 0.7
@@ -28,7 +29,7 @@ const dot = (a: Float32Array, b: Float32Array) => {
 export const makeVectors = (store: Store, embed: Embed) => {
   const indexes = new Map<string, SignIndex>()
 
-  const embedBatch = Effect.fnUntraced(function* (config: EmbeddingsConfig, { first, last }: Plane) {
+  const embedBatch = Effect.fnUntraced(function* (config: EmbeddingsConfig, { first, last }: Plane, waits: number) {
     const rows = yield* store.read<{ position: number; text: string }>(
       `SELECT position, key || ': ' || content AS text FROM memories WHERE position <= ? AND position > COALESCE(
         (SELECT MAX(position) FROM memory_vectors WHERE model = ? AND position BETWEEN ? AND ?), ?
@@ -39,6 +40,7 @@ export const makeVectors = (store: Store, embed: Embed) => {
     const vectors = yield* embed(
       config,
       rows.map(({ text }) => text),
+      waits,
     )
     const insert = `INSERT INTO memory_vectors SELECT position, ?, ?, ? FROM memories WHERE position = ?
       ON CONFLICT (position) DO UPDATE SET model = excluded.model, signs = excluded.signs, vector = excluded.vector`
@@ -53,10 +55,10 @@ export const makeVectors = (store: Store, embed: Embed) => {
   })
 
   /** Embeds what is waiting, in at most so many requests. */
-  const catchUp = Effect.fnUntraced(function* (config: EmbeddingsConfig, plane: Plane, requests: number) {
+  const catchUp = Effect.fnUntraced(function* (config: EmbeddingsConfig, plane: Plane, requests: number, waits = 0) {
     let embedded = 0
     for (let made = 0; made < requests && embedded === made * batchSize; made++) {
-      embedded += yield* embedBatch(config, plane)
+      embedded += yield* embedBatch(config, plane, waits)
     }
     return { embedded, isDone: embedded < requests * batchSize }
   })

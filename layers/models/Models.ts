@@ -33,10 +33,10 @@ const targetsOf = ({ model, baseUrl }: ModelChoice, config: Sources, role: "main
       config,
       baseUrl,
     )
-    // Whoever picks a model in place of the config's, a local one perhaps, does not mean the conversation to go elsewhere.
-    if (!isConfigured) return Arr.of(main)
-    const chain = Arr.prepend(yield* Either.all(config.fallback.map((each) => targetOf(each, config))), main)
-    return role === "compaction" && config.compaction
+    // Whoever picks a model in place of the config's, a local one perhaps, does not mean it to go to the config's fallbacks.
+    const spares = [...(main.fallback ?? []), ...(isConfigured ? config.fallback : [])]
+    const chain = Arr.prepend(yield* Either.all(spares.map((each) => targetOf(each, config))), main)
+    return isConfigured && role === "compaction" && config.compaction
       ? Arr.prepend(chain, yield* targetOf(config.compaction, config))
       : chain
   })

@@ -17,13 +17,20 @@ export class Failure extends Data.TaggedClass("Failure")<{
 
 const maxDetailChars = 1000
 const overflow =
-  /context[ _](length|size|window|limit)|prompt is too long|input is too long|maximum (prompt|model) length|input token count.*exceeds|reduce the length|request_too_large/i
+  /context[ _](length|size|window|limit)|prompt is too long|input is too long|maximum (prompt|model) length|input token count.*exceeds|reduce the length|request_too_large|model token limit/i
+/** One request is over the account's tokens for a minute, so no wait helps, and that limit is the window in effect. */
+const overAllowance = /request too large for.{0,200}tokens per min/i
+/** Groq checks the model's calls itself. Asked again, the model most often gets it right. */
+const badSample = /"(tool_use_failed|output_parse_failed)"/
+/** What the model or the user wrote, quoted in an error. Its words must not be taken for the complaint. */
+const quoted = /"(failed_generation|flagged_input)":\s*"(?:[^"\\]|\\.)*"/g
 const statedWindow =
-  /"n_ctx":\s*(\d+)|context (?:length|size|window) (?:is |of )?(?:only )?\(?(\d+)|> (\d+) maximum|tokens allowed \((\d+)/i
+  /"n_ctx":\s*(\d+)|context (?:length|size|window) (?:is |of )?(?:only )?\(?(\d+)|> (\d+) maximum|tokens allowed \((\d+)|with (\d+) maximum context|\(TPM\): Limit (\d+)/i
 const exhausted =
   /insufficient[_ ](quota|balance|credits)|credit balance|billing_(error|hard_limit)|usage limits?|spend(ing)? limit|per ?day|(monthly|daily) (quota|limit)/i
 /** For an error within a stream, which has no status of its own. */
 const statusByType: ReadonlyArray<readonly [RegExp, number]> = [
+  [/insufficient_quota|billing_error/, 402],
   [/authentication_error|permission_error/, 401],
   [/invalid_request|invalid_prompt|context_length|exceed_context/, 400],
 ]
@@ -51,6 +58,10 @@ const retryAfterOf = (headers: IncomingHttpHeaders, body: string) => {
 }
 
 const reasonOf = (status: number, body: string): Failure["reason"] => {
+  if (badSample.test(body)) return "unavailable"
+  if (overAllowance.test(body)) return "context_overflow"
+  // OpenRouter answers 403 to a prompt that its moderation stops.
+  if (status === 403 && /moderation|flagged|content_policy/.test(body)) return "rejected"
   if (status === 402 || (status < 500 && exhausted.test(body))) return "quota"
   if (status === 401 || status === 403 || /API_KEY_INVALID/.test(body)) return "auth"
   if (status === 413 || (status !== 429 && overflow.test(body))) return "context_overflow"
@@ -61,7 +72,7 @@ const reasonOf = (status: number, body: string): Failure["reason"] => {
 
 export const refusalOf = (status: number, headers: IncomingHttpHeaders, body: string): Failure =>
   new Failure({
-    reason: reasonOf(status, body),
+    reason: reasonOf(status, body.replaceAll(quoted, "")),
     detail: `HTTP ${status}: ${messageIn(body).replaceAll(/\s+/g, " ").trim().slice(0, maxDetailChars)}`,
     retryAfterMs: retryAfterOf(headers, body),
     contextWindow: Number(statedWindow.exec(body)?.slice(1).find(Boolean)) || undefined,

@@ -58,7 +58,8 @@ export const presets: ReadonlyMap<string, Preset> = new Map(
       format: "chat",
       baseUrl: "https://api.deepseek.com",
       keyEnv: ["DEEPSEEK_API_KEY"],
-      defaultModel: "deepseek-v4-flash",
+      defaultModel: "deepseek-flash",
+      contextWindow: 1_000_000,
       dialect: "deepseek",
     },
     groq: {

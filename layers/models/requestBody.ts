@@ -14,6 +14,8 @@ interface EncodedTools {
 }
 
 const toolIndex = /(?:tools|function_declarations)[.[](\d+)(?!.*function_declarations)/
+/** Ollama, Gemini and OpenRouter refuse an effort without naming its field. */
+const aboutEffort = /not support thinking|only works in thinking mode|reasoning is mandatory/i
 const hasReasoning = (message: Message) =>
   message.role === "assistant" && (message.native !== undefined || message.calls.some((call) => call.native))
 const hasImages = (message: Message) => message.role !== "assistant" && Boolean(message.images?.length)
@@ -102,7 +104,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
       return `the tool ${tool.name}`
     }
     const isAboutReasoning =
-      /signature|bound to a different|encrypted.content|reasoning_(content|details)|thinking.{0,30}block|type 'reasoning'/i
+      /signature|bound to a different|encrypted.content|reasoning_(content|details)|thinking.{0,30}block|type 'reasoning'|assistant.{0,40}reasoning/i
     if (isAboutReasoning.test(complaint) && refuse(refusedReasoning, request.messages.filter(hasReasoning))) {
       return "its earlier reasoning"
     }
@@ -117,8 +119,10 @@ export const makeRequestBody = (target: Target, format: Format) => {
       return "long call ids"
     }
     const words = new Set(complaint.split(/\W+/))
-    const isAboutField = /support|unknown|unrecogni[sz]ed|not (permitted|allowed)|deprecated/i.test(complaint)
-    const [field] = extrasOf(request).find(([key]) => isAboutField && words.has(key)) ?? []
+    const isAboutField = /support|unknown|unrecogni[sz]ed|not (permitted|allowed)|deprecated|be one of/i.test(complaint)
+    const isAtFault = (key: string) =>
+      (isAboutField && words.has(key)) || (key.startsWith("reasoning") && aboutEffort.test(complaint))
+    const field = extrasOf(request).find(([key]) => isAtFault(key))?.[0]
     if (field !== undefined) refusedFields.add(field)
     return field
   }

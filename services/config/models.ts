@@ -19,6 +19,10 @@ export const modelsConfig = section("models", () => {
     context_window: optionalSetting(Count, "In tokens. Default: the preset's, or what the server reports."),
     temperature: optionalSetting(Schema.Number.pipe(Schema.between(0, 2)), "Default: the provider's own."),
     images: optionalSetting(Schema.Boolean, "Whether it takes images. If not, it gets a note in their place."),
+    fallback: optionalSetting(
+      Schema.Array(Role),
+      "Tried in order when it fails as the model of a route, an agent or a run.",
+    ),
     price: optionalSetting(
       Schema.Struct({
         input: Price,

@@ -9,12 +9,17 @@ const topics = [/dog|puppy/, /car|vehicle/, /tea|drink/, /note/]
 const embeddings = { base_url: "http://localhost:9/v1/", model: "m" }
 
 const withEndpoint = <E>(
-  body: (tools: ReturnType<typeof toolsOf>, endpoint: { down: boolean; sent: Array<string> }) => Effect.Effect<void, E>,
+  body: (
+    tools: ReturnType<typeof toolsOf>,
+    endpoint: { down: boolean; busy: number; sent: Array<string> },
+  ) => Effect.Effect<void, E>,
 ) => {
-  const endpoint = { down: false, sent: new Array<string>() }
+  const endpoint = { down: false, busy: 0, sent: new Array<string>() }
   const http = mockHttp((request): MockReply => {
     const { input }: { input: Array<string> } = JSON.parse(String(request.body))
     if (endpoint.down) return { status: 503 }
+    if (endpoint.busy-- > 0) return { status: 429, headers: { "retry-after": "0" } }
+    if (input.length > 32) return { status: 413 }
     endpoint.sent.push(...input)
     const data = input.map((text, index) => ({ index, embedding: topics.map((topic) => (topic.test(text) ? 3 : 0)) }))
     return { json: { data: data.toReversed() } }
@@ -33,6 +38,17 @@ const toolsOf = (plane: MemoryPlane["Type"]) => ({
 })
 
 describe("hybrid recall", () => {
+  it.live("waits out a rate limit when it embeds everything, and not for a recall", () =>
+    withEndpoint(({ store, plane }, endpoint) =>
+      Effect.gen(function* () {
+        yield* store(Object.fromEntries(Array.from({ length: 70 }, (_, i) => [`k${i}`, "a note"])))
+        endpoint.busy = 3
+        expect((yield* plane.recall({ query: "note", limit: 1 })).caveat).toContain("429")
+        expect(yield* plane.embed()).toBe(70)
+      }),
+    ),
+  )
+
   it.live("finds by meaning and by words, and follows an edit", () =>
     withEndpoint(({ store, keys, plane }, endpoint) =>
       Effect.gen(function* () {

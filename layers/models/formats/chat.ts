@@ -23,7 +23,9 @@ const thinkingFields = (target: Target) => {
   if (effort === undefined) return {}
   if (target.preset.dialect === "openrouter") return { reasoning: { effort } }
   if (target.preset.dialect !== "deepseek") return { reasoning_effort: effort }
-  return { thinking: { type: effort === "none" ? "disabled" : "enabled" } }
+  return effort === "none"
+    ? { thinking: { type: "disabled" } }
+    : { thinking: { type: "enabled" }, reasoning_effort: effort }
 }
 
 /** OpenAI's chat completions, which most other servers speak too. */
@@ -54,8 +56,8 @@ export const format: MakeFormat = (target) => {
       {
         role: "assistant",
         content: text || null,
-        // DeepSeek wants the field on every reply with calls, also on one that another model wrote.
-        ...(dialect === "deepseek" && calls.length > 0 && { reasoning_content: "" }),
+        // DeepSeek wants the field on every reply, also on one that another model wrote.
+        ...(dialect === "deepseek" && { reasoning_content: "" }),
         ...(Predicate.isRecord(native) && native),
         ...(calls.length > 0 && { tool_calls: calls.map(callItem) }),
       },

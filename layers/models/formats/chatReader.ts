@@ -17,6 +17,16 @@ interface Detail {
   signature?: string
 }
 
+interface Counts {
+  readonly prompt_tokens?: number
+  readonly completion_tokens?: number
+  readonly total_tokens?: number
+  readonly prompt_tokens_details?: { readonly cached_tokens?: number; readonly cache_write_tokens?: number } | null
+  readonly cost?: number | null
+  readonly is_byok?: boolean
+  readonly cost_details?: { readonly upstream_inference_cost?: number | null } | null
+}
+
 interface Chunk {
   readonly choices?: ReadonlyArray<{
     readonly finish_reason?: string | null
@@ -29,13 +39,9 @@ interface Chunk {
       readonly tool_calls?: ReadonlyArray<CallDelta> | null
     }
   }>
-  readonly usage?: {
-    readonly prompt_tokens?: number
-    readonly completion_tokens?: number
-    readonly total_tokens?: number
-    readonly prompt_tokens_details?: { readonly cached_tokens?: number; readonly cache_write_tokens?: number } | null
-    readonly cost?: number
-  } | null
+  readonly usage?: Counts | null
+  /** Its `error` says why Groq stopped early. */
+  readonly x_groq?: { readonly usage?: Counts | null; readonly error?: string | null } | null
 }
 
 interface Call {
@@ -91,7 +97,7 @@ const addDetail = (details: Array<Detail>, piece: Detail) => {
   if (piece.signature) last.signature = piece.signature
 }
 
-const usageOf = (usage: NonNullable<Chunk["usage"]>): Usage => {
+const usageOf = (usage: Counts): Usage => {
   const { prompt_tokens = 0, completion_tokens = 0, total_tokens = 0, prompt_tokens_details: details } = usage
   return {
     inputTokens: prompt_tokens,
@@ -102,14 +108,19 @@ const usageOf = (usage: NonNullable<Chunk["usage"]>): Usage => {
   }
 }
 
+/** With the user's own vendor key, OpenRouter's `cost` is only its fee. */
+const costOf = ({ cost, is_byok, cost_details }: Counts) =>
+  typeof cost === "number" ? cost + ((is_byok && cost_details?.upstream_inference_cost) || 0) : undefined
+
 const stops: Readonly<Record<string, Streamed["stop"]>> = { length: "length", content_filter: "refusal" }
-const brokenOff = new Set(["error", "abort", "insufficient_system_resource"])
+const brokenOff = new Set(["error", "abort", "aborted", "insufficient_system_resource", "function_call_filter"])
 
 export const readChat: Format["reader"] = (onDelta) => {
   const calls = gatherCalls()
   const details: Array<Detail> = []
   let text = ""
   let reasoning = ""
+  let reasoningField = "reasoning"
   let refused = false
   let reason: string | undefined
   let usage: Chunk["usage"]
@@ -117,8 +128,9 @@ export const readChat: Format["reader"] = (onDelta) => {
   return {
     push: (chunk: Chunk) => {
       const choice = chunk.choices?.[0]
-      usage = chunk.usage ?? usage
-      reason = choice?.finish_reason || reason
+      usage = chunk.usage ?? chunk.x_groq?.usage ?? usage
+      // Gemini puts its own cause after a colon.
+      reason = chunk.x_groq?.error ? "error" : choice?.finish_reason?.split(":")[0] || reason
       if (!choice?.delta) return false
       const { content, refusal, tool_calls, reasoning_content, reasoning_details } = choice.delta
       const thought = reasoning_content || choice.delta.reasoning
@@ -126,7 +138,8 @@ export const readChat: Format["reader"] = (onDelta) => {
       if (thought) onDelta({ type: "thinking", text: thought })
       if (said) onDelta({ type: "text", text: said })
       text += said ?? ""
-      reasoning += reasoning_content ?? ""
+      reasoning += thought ?? ""
+      if (reasoning_content) reasoningField = "reasoning_content"
       refused ||= Boolean(refusal)
       reasoning_details?.forEach((piece) => addDetail(details, piece))
       tool_calls?.forEach(calls.add)
@@ -134,17 +147,15 @@ export const readChat: Format["reader"] = (onDelta) => {
     },
     finish: () => {
       if (reason === undefined || brokenOff.has(reason)) return undefined
-      const native = {
-        ...(reasoning && { reasoning_content: reasoning }),
-        ...(details.length > 0 && { reasoning_details: details }),
-      }
+      // A server reads reasoning back from the field in which it wrote it.
+      const native = details.length > 0 ? { reasoning_details: details } : { [reasoningField]: reasoning }
       return {
         text,
         calls: calls.all(),
         native: reasoning || details.length > 0 ? native : undefined,
         stop: refused ? "refusal" : (stops[reason] ?? "end"),
         usage: usage ? usageOf(usage) : undefined,
-        costUsd: usage?.cost,
+        costUsd: usage ? costOf(usage) : undefined,
       }
     },
   }
