@@ -1,11 +1,14 @@
 import * as Effect from "effect/Effect"
-import * as http from "node:http"
+import type * as Http from "node:http"
+
+// From Node 22 on, importing it would load the whole `fetch` client as well.
+const http = process.getBuiltinModule("node:http")
 
 /** One address, and the pool of connections that reaches it. */
 export interface Endpoint {
   readonly url: URL
   readonly request: typeof http.request
-  readonly agent: http.Agent
+  readonly agent: Http.Agent
 }
 
 const pooling = { keepAlive: true, noDelay: true, maxFreeSockets: 1024 }
@@ -20,7 +23,7 @@ const proxyFor = async (url: URL) => {
 
 /** TLS and the proxy agent load only for an address that needs them. */
 export const makeConnections = Effect.gen(function* () {
-  const agents = new Map<string, http.Agent>()
+  const agents = new Map<string, Http.Agent>()
   yield* Effect.addFinalizer(() => Effect.sync(() => agents.forEach((agent) => agent.destroy())))
 
   return async (url: URL): Promise<Endpoint> => {
