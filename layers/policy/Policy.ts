@@ -123,11 +123,12 @@ const make = Effect.gen(function* () {
       } satisfies Decision
     }
     const offered = offers(open, caller, places.cwd)
+    const remembered = caller.approvals === "unattended" ? [] : extent(offered)
     const lines = [
       ...claims.commands.map(({ command, cwd }) => `It runs${cwd === undefined ? "" : ` in ${cwd}`}: ${command}`),
-      ...new Set(open.map(({ reason }) => reason)),
+      ...new Set(open.flatMap(({ reason, isOnlyUngranted }) => (isOnlyUngranted && remembered[0] ? [] : reason))),
       ...(status?.state === "unconfined" ? [`It will run unconfined. ${status.reason}`] : []),
-      ...(caller.approvals === "unattended" ? [] : extent(offered)),
+      ...remembered,
     ]
     return {
       verdict: "ask",

@@ -19,6 +19,8 @@ export interface Finding {
   readonly verdict: "ask" | "deny"
   readonly reason: string
   readonly want?: Want | undefined
+  /** Its reason adds nothing to a prompt that says what would be granted. */
+  readonly isOnlyUngranted?: true
 }
 
 export const deny = (reason: string): Finding => ({ verdict: "deny", reason })

@@ -18,6 +18,13 @@ it("says what remembering allows, which is more than the call", async () => {
   expect((await command("rm $a")).reason).not.toContain("If remembered")
 })
 
+it("names a missing grant once", async () => {
+  const { command } = project({ approvals: "ask" })
+  const grantsIn = async (line: string) => (await command(line)).reason.split("\n").filter((each) => each.endsWith("*"))
+  expect(await grantsIn("npm test")).toEqual(["If remembered, this allows: npm test *"])
+  expect(await grantsIn("npm test; rm $a")).toEqual(["Not yet granted: npm test *"])
+})
+
 it("lets no remembered call of a tool cover one that cannot be undone", async () => {
   const { judge } = project()
   const { spec } = builtins.git_forge

@@ -85,7 +85,8 @@ const judgeStep = (given: Step, setting: Setting): ReadonlyArray<Finding> => {
     ? `Not yet granted: ${phrase.subject ?? shown(step)}`
     : `Part of "${shown(step)}" is only known when it runs.`
   const reached = [...touched, ...named.filter(couldBeWritten)]
-  return [ask(reason, phrase && { kind: "command", ...phrase, places: reached }), ...aboutWrites]
+  const question = ask(reason, phrase && { kind: "command", ...phrase, places: reached })
+  return [{ ...question, isOnlyUngranted: true }, ...aboutWrites]
 }
 
 /** Judges each command in a line by itself, and each redirection as a read or write of its file. */

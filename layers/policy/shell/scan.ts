@@ -1,10 +1,12 @@
 import { homedir } from "node:os"
 import { dirname, resolve } from "node:path"
-import type { Assignment, Command, CommandArgument, Redirect, SyntaxNode, Word } from "unbash"
+import type { Assignment, Command, CommandArgument, For, Redirect, SyntaxNode, Word } from "unbash"
 import { forEachChild, parse } from "unbash"
 import { locate } from "../places.ts"
+import { filesTested } from "./conditions.ts"
+import { maySetVariables, roundsOf } from "./loops.ts"
 import { takesOnlyText } from "./reviewed.ts"
-import { type Arg, expand, isWild } from "./words.ts"
+import { type Arg, expand, isWild, type Variables } from "./words.ts"
 import { unwrap } from "./wrappers.ts"
 
 type Folders = ReadonlyArray<string>
@@ -38,6 +40,8 @@ interface After {
 
 const mostFolders = 16
 const deepest = 200
+const mostRounds = 256
+const mostUnrolledChars = 100_000
 
 const union = (...lists: Array<Folders>) => [...new Set(lists.flat())]
 const staying = (cwds: Folders): After => ({ ok: cwds, any: cwds })
@@ -66,6 +70,9 @@ export const scan = (source: string, cwd: string): Scan => {
   const { steps, doubts } = found
   let depth = 0
   let piped: ReadonlyArray<Step> = []
+  let text = source
+  let variables: Variables = new Map()
+  const unrolled = { rounds: 0, chars: 0 }
 
   const children = (node: SyntaxNode, cwds: Folders): After => {
     let any = cwds
@@ -87,7 +94,7 @@ export const scan = (source: string, cwd: string): Scan => {
 
   /** A wildcard shows the names in a folder, even to a program that opens nothing. */
   const lists = (word: Word, cwds: Folders) => {
-    for (const path of new Set(expand(word, cwds).map((each) => each && dirname(each)))) {
+    for (const path of new Set(expand(word, cwds, variables).map((each) => each && dirname(each)))) {
       found.files.push({ path, access: "read", cwds })
     }
   }
@@ -100,7 +107,10 @@ export const scan = (source: string, cwd: string): Scan => {
     }
     if (inner && step.loose === 0) {
       if (step.env.length > 0) steps.push({ ...step, argv: [] })
-      visit(parse(inner.script), step.cwds)
+      // Another shell has none of this one's variables.
+      const outer = text
+      within(new Map(), parse((text = inner.script)), step.cwds)
+      text = outer
       return staying(step.cwds)
     }
     steps.push(step)
@@ -116,7 +126,7 @@ export const scan = (source: string, cwd: string): Scan => {
     const words = node.name ? [node.name, ...node.args] : []
     const expanded = words.map((word, index): ReadonlyArray<Arg> => {
       if (word.type !== "Word") return [assigned(word)]
-      const args = expand(word, cwds)
+      const args = expand(word, cwds, variables)
       return args[0] === undefined && isMessage(word, words[index - 1], node) ? ["…"] : args
     })
     const wild = words.filter(isWild)
@@ -129,10 +139,33 @@ export const scan = (source: string, cwd: string): Scan => {
 
   const redirect = ({ operator, target, descriptor }: Redirect, cwds: Folders) => {
     if (descriptor?.type === "FileDescriptorVariable") doubts.add("It keeps a file open under a variable.")
-    for (const path of target ? expand(target, cwds) : [undefined]) {
+    for (const path of target ? expand(target, cwds, variables) : [undefined]) {
       if (operator.endsWith("&") && /^(\d+|-)$/.test(path ?? "")) continue
       found.files.push({ path, access: operator === "<" ? "read" : "write", cwds })
     }
+  }
+
+  const within = (known: Variables, node: SyntaxNode, cwds: Folders) => {
+    const outer = variables
+    variables = known
+    const after = visit(node, cwds)
+    variables = outer
+    return after
+  }
+
+  /** The body is judged once for each value, where they are known and few enough. */
+  const loop = (node: For, cwds: Folders): After => {
+    const name = node.name.value
+    if (!isScratch(name)) doubts.add(`It sets ${name}.`)
+    for (const word of node.wordlist?.filter(isWild) ?? []) lists(word, cwds)
+    const values = unrolled.rounds < mostRounds ? roundsOf(node, cwds, variables) : undefined
+    unrolled.rounds += values?.length ?? 1
+    unrolled.chars += (values?.length ?? 0) * (node.end - node.pos)
+    if (!values || unrolled.rounds > mostRounds || unrolled.chars > mostUnrolledChars) return children(node, cwds)
+    for (const word of node.wordlist ?? []) visit(word, cwds)
+    const ends = values.map((value) => within(new Map(variables).set(name, value), node.body, cwds).any)
+    if (steps.some(({ argv }) => maySetVariables(argv))) doubts.add(`It may change ${name} while it loops.`)
+    return staying(union(cwds, ...ends).slice(0, mostFolders + 1))
   }
 
   const enter = (node: SyntaxNode, cwds: Folders): After => {
@@ -171,9 +204,7 @@ export const scan = (source: string, cwd: string): Scan => {
         return staying(cwds)
       case "For":
       case "While": {
-        if (node.type === "For" && !isScratch(node.name.value)) doubts.add(`It sets ${node.name.value}.`)
-        if (node.type === "For") for (const word of node.wordlist?.filter(isWild) ?? []) lists(word, cwds)
-        const after = children(node, cwds)
+        const after = node.type === "For" ? loop(node, cwds) : children(node, cwds)
         if (after.any.length > cwds.length) doubts.add("It changes folder in a loop.")
         return after
       }
@@ -198,9 +229,15 @@ export const scan = (source: string, cwd: string): Scan => {
       case "ArithmeticExpansion":
         if (!/^\$\(\([\d\s()*/%+-]*\)\)$/.test(node.text)) doubts.add("It evaluates arithmetic, which can run code.")
         break
+      case "TestCommand": {
+        const files = filesTested(node, text)
+        if (!files) doubts.add("It evaluates an expression, which can run code.")
+        const operands = files?.flatMap((file) => ["-e", ...expand(file, [], variables)]) ?? []
+        steps.push({ argv: ["test", ...operands], loose: 0, env: [], cwds, fedBy: [] })
+        break
+      }
       case "ArithmeticCommand":
       case "ArithmeticFor":
-      case "TestCommand":
         doubts.add("It evaluates an expression, which can run code.")
         break
       case "Coproc":

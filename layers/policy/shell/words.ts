@@ -1,10 +1,13 @@
 import { readdirSync } from "node:fs"
 import { homedir } from "node:os"
 import { isAbsolute, sep } from "node:path"
-import type { CommandArgument, Word, WordPart } from "unbash"
+import type { CommandArgument, SyntaxNode, Word, WordPart } from "unbash"
 
 /** An argument as the program will get it, or `undefined` where only running the command would tell. */
 export type Arg = string | undefined
+
+/** The loop variables whose present value is known. */
+export type Variables = ReadonlyMap<string, string>
 
 const mostMatches = 5000
 
@@ -22,20 +25,31 @@ const product = (lists: ReadonlyArray<ReadonlyArray<string> | undefined>): Reado
     [""],
   )
 
-const valuesOf = (part: WordPart): ReadonlyArray<string> | undefined => {
+export const variableOf = (node: SyntaxNode): string | undefined =>
+  node.type === "SimpleExpansion" || node.type === "ParameterExpansion"
+    ? /^\$\{?(\w+)\}?$/.exec(node.text)?.[1]
+    : undefined
+
+const valuesOf = (part: WordPart, variables?: Variables, isQuoted = false): ReadonlyArray<string> | undefined => {
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
       return [part.value]
     case "DoubleQuoted":
-      return product(part.parts.map(valuesOf))
+      return product(part.parts.map((each) => valuesOf(each, variables, true)))
     case "Glob":
       if (part.kind === "bracket") return /^\[[!^]?[\w-]+\]$/.test(part.text) ? [anyChar] : undefined
       return [part.kind === "star" ? anyText : anyChar]
     case "BraceExpansion":
       return /^\{[\w./-]+(,[\w./-]+)+\}$/.test(part.text) ? part.text.slice(1, -1).split(",") : undefined
-    default:
-      return /^\$(HOME|\{HOME\})$/.test(part.text) && !/[\s*?[]/.test(homedir()) ? [homedir()] : undefined
+    default: {
+      const name = variableOf(part) ?? ""
+      const value = name === "HOME" ? homedir() : variables?.get(name)
+      // Outside quotes, the shell splits a value, matches it against files, and drops an empty one.
+      return value === undefined || hasWildcard(value) || (!isQuoted && /^$|[\s*?[(\\]/.test(value))
+        ? undefined
+        : [value]
+    }
   }
 }
 
@@ -81,8 +95,10 @@ const glob = (pattern: string, cwd: string): ReadonlyArray<Arg> => {
 }
 
 /** The arguments that a word can become in any of these folders. */
-export const expand = (word: Word, cwds: ReadonlyArray<string>): ReadonlyArray<Arg> => {
-  const values = word.parts ? product(word.parts.map(valuesOf)) : [word.value]
+export const expand = (word: Word, cwds: ReadonlyArray<string>, variables?: Variables): ReadonlyArray<Arg> => {
+  // Braces and a continued line are undone first, so they can lengthen the name of a variable.
+  if (/\$\w+(\{|\\\n)/.test(word.text)) return [undefined]
+  const values = word.parts ? product(word.parts.map((part) => valuesOf(part, variables))) : [word.value]
   const isFromHome = /^~(\/|$)/.test(word.text)
   if (values === undefined || (!isFromHome && /^~|^\w+=~/.test(word.text))) return [undefined]
   return values.flatMap((each) => {
