@@ -98,7 +98,7 @@ export interface StepResult {
 export interface SopRecord {
   readonly at: number
   readonly step: number
-  readonly event: "started" | "gated" | "approved" | "edited" | "cancelled" | StepResult["status"]
+  readonly event: "started" | "gated" | "approved" | "edited" | "redrafted" | "cancelled" | StepResult["status"]
   readonly by?: string | undefined
   readonly output?: unknown
 }

@@ -53,6 +53,8 @@ export class SopEngine extends Context.Tag("chela/SopEngine")<
     /** Reports the step that the caller was given. */
     readonly advance: (id: string, status: StepResult["status"], output: string) => Result<SopRun>
     readonly approve: (id: string, approval: SopApproval) => Result<SopRun>
+    /** Has the draft at a checkpoint written again. `person` is as in `SopApproval`. */
+    readonly redraft: (id: string, person: string, guidance: string) => Result<SopRun>
     /** Goes on with a run whose process stopped, or whose model could not be reached. */
     readonly resume: (id: string, choice?: ModelChoice) => Result<SopRun>
     readonly cancel: (id: string, by: string) => Result<SopRun>

@@ -19,8 +19,9 @@ import { ToolCalls } from "../../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../../services/ToolSpec.ts"
 import { choiceOf, setupOf } from "../../../services/Turn.ts"
 import { admitted, isOwnedBy } from "./admission.ts"
-import { approved } from "./gates.ts"
+import { afterTimeout, approved } from "./gates.ts"
 import { ended, enter, finish, type Moment, recorded, valueIn } from "./machine.ts"
+import { redrafted } from "./redraft.ts"
 import { Drive, Halt, makeDrive, runBehaviour, SopRunActor } from "./runActor.ts"
 import { isTriggeredBy } from "./triggers.ts"
 import { validated } from "./validate.ts"
@@ -135,6 +136,14 @@ export const makeEngine = ({ store, drive, halt, tools, redact }: Parts): SopEng
     approve: (id, approval) =>
       Effect.flatMap(
         changeOwn(id, (run, moment) => approved(run, approval, moment)),
+        untilRest,
+      ),
+    redraft: (id, person, guidance) =>
+      Effect.flatMap(
+        changeOwn(id, (run, moment) => {
+          const lapsed = afterTimeout(run, moment)
+          return lapsed ? Effect.succeed(lapsed) : redrafted(run, person, redact(guidance), moment)
+        }),
         untilRest,
       ),
     resume: (id, choice) =>

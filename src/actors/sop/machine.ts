@@ -70,7 +70,7 @@ export const ended = (run: SopRun, now: number, state: SopRun["state"], error?: 
   holder: undefined,
 })
 
-export const enter = (before: SopRun, number: number, { config, now }: Moment, retries = 0): SopRun => {
+export const enter = (before: SopRun, number: number, { config, now }: Moment, { retries = 0, isCleared = false } = {}): SopRun => {
   if (number > before.sop.steps.length) return ended(before, now, "completed")
   const run: SopRun = {
     ...before,
@@ -95,7 +95,7 @@ export const enter = (before: SopRun, number: number, { config, now }: Moment, r
   const fault = misfit(step.input, run.piped)
   if (fault !== undefined) return fail(`cannot take its input: ${fault}`)
 
-  if (!isGated(run.sop, step)) return { ...run, state: "running" }
+  if (isCleared || !isGated(run.sop, step)) return { ...run, state: "running" }
   return recorded({ ...run, state: isCheckpoint(step) ? "paused_checkpoint" : "waiting_approval" }, now, {
     event: "gated",
   })
@@ -122,7 +122,7 @@ export const finish = (before: SopRun, given: StepResult, moment: Moment): SopRu
   if (status !== "failed") return enter(run, successorOf(run), moment)
   if (onFailure.goto !== undefined) return enter(run, onFailure.goto, moment)
   const mayRetry = run.retries < Math.min(onFailure.retry ?? 0, moment.config.max_step_retries)
-  if (mayRetry) return enter(run, number, moment, run.retries + 1)
+  if (mayRetry) return enter(run, number, moment, { retries: run.retries + 1 })
   return ended(
     run,
     moment.now,

@@ -6,6 +6,7 @@ import { instructionOf, SopError, type SopRun, stepOf, type StepResult } from ".
 import type { Result } from "../../../services/SopStore.ts"
 import { capabilities } from "./capabilities.ts"
 import { valueIn } from "./machine.ts"
+import { guidanceFor } from "./redraft.ts"
 import { isInScope } from "./scope.ts"
 
 /** Does the present step. It may be called again for the same visit, after a crash. */
@@ -66,7 +67,7 @@ export const makeWork: Effect.Effect<Work, never, Agent | Journal | Sessions> = 
     const capability = step.kind === "capability" ? capabilities.get(step.capability ?? "") : undefined
     if (capability) {
       return yield* capability(step.with ?? {}, run.piped, (prompt, instructions) =>
-        turn(run, prompt, { instructions, onlyTools: [] }),
+        turn(run, prompt + guidanceFor(run), { instructions, onlyTools: [] }),
       )
     }
     // Listed for whoever started the run, so that a step's own agent never has a tool that they lack.

@@ -159,6 +159,12 @@ const approve = command(
   (flags) => onRun(flags, (engine) => engine.approve(flags.id, { person: person(), edit: flags.edit })),
 )
 
+const redraft = command(
+  "Send the draft at a checkpoint back to the model",
+  { id, guidance: Args.text({ name: "WHAT_TO_CHANGE" }), yes, json },
+  (flags) => onRun(flags, (engine) => engine.redraft(flags.id, person(), flags.guidance)),
+)
+
 const resume = command("Go on with a run that was cut off", { id, ...choice, yes, json }, (flags) =>
   onRun(flags, (engine) =>
     engine.resume(flags.id, flags.model === undefined ? undefined : { model: flags.model, baseUrl: flags.baseUrl }),
@@ -200,6 +206,6 @@ const graph = command(
 )
 
 export default {
-  commands: { validate, run, status, approve, resume, cancel, graph },
+  commands: { validate, run, status, approve, redraft, resume, cancel, graph },
   byDefault: "status",
 } satisfies Group
