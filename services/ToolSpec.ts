@@ -28,6 +28,9 @@ export type Prerequisite =
   | { readonly programs: ReadonlyArray<string>; readonly install: string }
   | { readonly package: string; readonly install: string }
 
+/** Work that the runtime hands to a tool, on behalf of a skill or a schedule. */
+export type ToolJob = "commands" | "pages" | "subtasks"
+
 /** All that is known of a tool without loading its code. It is JSON. */
 export interface ToolSpec {
   readonly name: string
@@ -55,6 +58,8 @@ export interface ToolSpec {
   readonly family?: string | undefined
   /** The job that the runtime itself points the model to: paging a long result, finding a deferred tool, or reading a skill. */
   readonly role?: "paging" | "discovery" | "skills" | undefined
+  /** The runtime calls it for this, with the input of the built-in that has the job. */
+  readonly job?: ToolJob | undefined
   readonly gates?: ReadonlyArray<Gate> | undefined
   readonly prerequisites?: ReadonlyArray<Prerequisite> | undefined
 }

@@ -10,6 +10,7 @@ import type { StoreError } from "../../services/StoreError.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import { whyIdle } from "../daemon/idle.ts"
 import { Home } from "../Home.ts"
+import { toolFor } from "../toolFor.ts"
 import { Database, type Query, type Store } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makeBell } from "./bell.ts"
@@ -189,9 +190,7 @@ const make = Effect.gen(function* () {
   /** A run never counts as approved, so an approval of this call alone does not carry over. */
   const unapproved = Effect.fnUntraced(function* ({ task, principal }: Schedule, caller: Caller) {
     if (!("command" in task)) return []
-    const shell = (yield* toolCalls.list({ ...principal, catalog: "default" }, caller.generation)).find(
-      ({ spec }) => spec.name === "shell",
-    )
+    const shell = yield* toolFor(toolCalls, "commands", principal, caller.generation)
     if (shell?.status !== "enabled") return [`Its runs will fail, since it has no shell. ${shell?.reason ?? ""}`]
     const traits = { readOnly: false, destructive: false, concurrent: false, repeatable: false }
     const judged = policy.authorise(shell.spec, { traits, paths: [], commands: [task], consent: undefined })

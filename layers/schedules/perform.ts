@@ -9,6 +9,8 @@ import { Journal } from "../../services/Journal.ts"
 import type { Receipt } from "../../services/Receipt.ts"
 import { Sessions } from "../../services/Sessions.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
+import type { ToolJob } from "../../services/ToolSpec.ts"
+import { noToolFor, toolFor } from "../toolFor.ts"
 import { callsSessionOf, type Order } from "./rows.ts"
 
 /** By URL, what a watch has reported. */
@@ -65,9 +67,11 @@ export const makePerform = Effect.gen(function* () {
   const toolCalls = yield* ToolCalls
   const config = yield* ConfigGeneration
 
-  const callTool = Effect.fnUntraced(function* (run: string, order: Order, name: string, value: unknown) {
+  const callTool = Effect.fnUntraced(function* (run: string, order: Order, job: ToolJob, value: unknown) {
     const generation = yield* config.current()
     const principal = underPosture(order.principal, generation)
+    const name = (yield* toolFor(toolCalls, job, principal, generation))?.spec.name
+    if (name === undefined) return { state: "failed", output: noToolFor(job) } satisfies Outcome
     const { owner, audience, workspace } = principal
     const { log } = yield* journal.open({
       id: callsSessionOf(run),
@@ -91,7 +95,7 @@ export const makePerform = Effect.gen(function* () {
         output: "Chela stopped while the command ran. Its outcome is unknown, and it was not run again.",
       } satisfies Outcome
     }
-    return yield* callTool(run, order, "shell", { command })
+    return yield* callTool(run, order, "commands", { command })
   })
 
   const toolsFor = Effect.fnUntraced(function* ({ principal }: Order, { tools, withoutMemory }: AgentTask) {
@@ -141,7 +145,7 @@ export const makePerform = Effect.gen(function* () {
     const news: Array<string> = []
     const faults: Array<Outcome> = []
     for (const url of task.watch ?? []) {
-      const page: Outcome = yield* callTool(run, order, "web_fetch", { url })
+      const page: Outcome = yield* callTool(run, order, "pages", { url })
       const found = page.state === "ok" ? compare(page.output, before[url] ?? []) : undefined
       seen[url] = found?.seen ?? before[url] ?? []
       if (!found) faults.push({ ...page, output: `${url} could not be read: ${page.output}` })

@@ -6,13 +6,14 @@ import { currentCaller } from "../../services/Caller.ts"
 import { skillsConfig } from "../../services/config/skills.ts"
 import type { Http } from "../../services/Http.ts"
 import { SkillError, Skills } from "../../services/Skills.ts"
-import type { ToolCalls } from "../../services/ToolCalls.ts"
+import { ToolCalls } from "../../services/ToolCalls.ts"
 import { wantsAll } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { messageOf, outsideName } from "../outside/spec.ts"
 import { readText } from "../outside/text.ts"
 import { applyChange, fileWithin } from "./changes.ts"
+import { makeDelegation } from "./delegation.ts"
 import { skillFolders } from "./folders.ts"
 import { filesIn, type Loaded, maxFileBytes, scannerOf } from "./scan.ts"
 import { skillTools } from "./tools.ts"
@@ -31,6 +32,7 @@ const make = Effect.gen(function* () {
   const [scanOwn, scanTeam] = folders ? [scannerOf(folders.own), scannerOf(folders.team)] : []
   const shelve = yield* makeShelf
   const toolsOf = yield* skillTools
+  const { delegateJob } = makeDelegation(yield* ToolCalls)
   const inTurn = (yield* Effect.makeSemaphore(1)).withPermits(1)
   let shelved: ReadonlyArray<Loaded> = []
   let shelvedAt = -Infinity
@@ -83,6 +85,7 @@ const make = Effect.gen(function* () {
           throw new Error(`${name} has no file ${path}. Reading the skill lists its files.`)
         }),
       ),
+    handOver: (agent, prompt) => delegateJob("subtasks", { agent, prompt }),
     change: Effect.fnUntraced(function* (change) {
       const { audience } = yield* currentCaller
       if (!folders || audience === "public")

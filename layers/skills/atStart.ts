@@ -4,7 +4,7 @@ import { Briefing } from "../../services/Briefing.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { valueAt } from "../../services/config/Section.ts"
 import { Redactor } from "../../services/Redactor.ts"
-import { type Skill, Skills } from "../../services/Skills.ts"
+import { directionsOf, type Skill, Skills } from "../../services/Skills.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import { ToolSources } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
@@ -19,7 +19,7 @@ const listed = (skills: ReadonlyArray<Skill>, reader: string) => {
   return `Skills. When one fits the task, first read it with ${reader}, loading that tool if need be:\n${lines.join("\n")}`
 }
 
-const whole = ({ name, instructions }: Skill) => `The skill ${name}:\n${instructions}`
+const whole = (skill: Skill) => `The skill ${skill.name}:\n${directionsOf(skill)}`
 
 /** Brings skills into the registry and the prompt. Their code loads only in a home that has some. */
 export const offerSkills = Effect.fnUntraced(function* () {

@@ -2,7 +2,7 @@ import * as Predicate from "effect/Predicate"
 import { parseDocument } from "yaml"
 import type { Skill } from "../../services/Skills.ts"
 
-export type Described = Pick<Skill, "name" | "description" | "instructions" | "shown">
+export type Described = Pick<Skill, "name" | "description" | "instructions" | "shown" | "subagent">
 
 const frontMatter = /^\s*(?:<!--(?:(?!-->)[^])*-->\s*)*---[^\S\n]*\n((?:.*\n)*?)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/
 
@@ -40,13 +40,10 @@ export const checkedName = (name: string): string => {
   throw new Error(`Its name, ${JSON.stringify(name.slice(0, 80))}, must be 1 to 64 letters, digits and hyphens.`)
 }
 
-/** The model starts the subagent itself, so that a skill opens no way round the rules on that. */
-const handOver = (metadata: unknown) => {
+const subagentIn = (metadata: unknown) => {
   const agent = Predicate.hasProperty(metadata, "subagent") ? metadata.subagent : ""
   if (typeof agent !== "string") throw new Error("Its metadata.subagent must be the name of an agent.")
-  return agent.trim() === ""
-    ? ""
-    : `This skill is for the subagent ${JSON.stringify(agent.trim())}. Start that agent, and give it the task and all that follows.\n\n`
+  return agent.trim() || undefined
 }
 
 /** Throws with the reason. The name defaults to the folder's. Without front matter, the first paragraph describes it. */
@@ -66,5 +63,5 @@ export const parseMarkdown = (text: string, fallbackName: string): Described => 
   if (description === "") throw new Error("It has no description. Add `description: ...` to its front matter.")
   const shown = isOn("disable-model-invocation") ? "never" : isOn("always") ? "whole" : "line"
   const name = checkedName(field("name") || fallbackName)
-  return { name, description, instructions: handOver(fields["metadata"]) + instructions, shown }
+  return { name, description, instructions, shown, subagent: subagentIn(fields["metadata"]) }
 }

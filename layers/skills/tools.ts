@@ -7,10 +7,11 @@ import { skillGates } from "../../services/config/skills.ts"
 import { Exec } from "../../services/Exec.ts"
 import { Http, isSuccess } from "../../services/Http.ts"
 import { Shell } from "../../services/Shell.ts"
-import { SkillError, Skills } from "../../services/Skills.ts"
+import { Skills } from "../../services/Skills.ts"
 import { plainCall, type Registration, ToolCalls, type Work } from "../../services/ToolCalls.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { outsideSpec } from "../outside/spec.ts"
+import { makeDelegation } from "./delegation.ts"
 import type { SkillTool } from "./manifest.ts"
 import type { Loaded } from "./scan.ts"
 
@@ -29,20 +30,7 @@ const argumentsOf = ({ args, kind }: SkillTool, input: unknown): Either.Either<R
 
 /** Gives the function that turns a skill's declared tools into real ones. */
 export const skillTools = Effect.zipWith(ToolCalls, Http, (toolCalls, http) => {
-  /** Through the pipeline as the same caller, so that a skill can do nothing that its caller could not. */
-  const delegate = Effect.fnUntraced(function* (name: string, value: unknown) {
-    const { callId = "" } = yield* currentCaller
-    if (callId.endsWith(".skill".repeat(3)))
-      return yield* new SkillError({ message: "Skills call each other too deeply." })
-    const { receipt: _, ...result } = yield* toolCalls.call({
-      id: `${callId}.skill`,
-      name,
-      input: { value },
-      origin: "skill",
-      whole: true,
-    })
-    return result
-  })
+  const { delegate, delegateJob } = makeDelegation(toolCalls)
 
   const get = Effect.fnUntraced(function* (url: string, seconds = 30) {
     const domains = webFetchConfig.of((yield* currentCaller).generation)
@@ -64,7 +52,7 @@ export const skillTools = Effect.zipWith(ToolCalls, Http, (toolCalls, http) => {
     return Either.map(tool.template({ skill_dir: skill.folder ?? "", ...values }), (text): Work =>
       tool.kind === "http"
         ? get(text, tool.timeout_secs)
-        : delegate("shell", { command: text, timeout_secs: tool.timeout_secs }),
+        : delegateJob("commands", { command: text, timeout_secs: tool.timeout_secs }),
     )
   }
 

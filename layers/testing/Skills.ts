@@ -35,6 +35,7 @@ export const mockSkills = (seed: Readonly<Record<string, string>> = {}) => {
       list: () => Effect.map(currentCaller, ({ audience }) => (audience === "public" ? [] : names().map(skillOf))),
       read: (name) => attempt(() => ({ ...skillOf(name), resources: pathsIn(name).filter((path) => path !== main) })),
       resource: (name, path) => attempt(() => textOf(name, path)),
+      handOver: (subagent) => Effect.succeed({ success: true, output: `${subagent} has done it.` }),
       change: (change) =>
         attempt(() => {
           const { name, path = main } = change

@@ -32,7 +32,7 @@ export interface Definition<
   Needs extends ReadonlyArray<ServiceTag>,
   E,
   R,
-> extends Partial<Pick<ToolSpec, "loaded" | "role" | "gates" | "prerequisites" | "insists" | "aliases">> {
+> extends Partial<Pick<ToolSpec, "loaded" | "role" | "job" | "gates" | "prerequisites" | "insists" | "aliases">> {
   readonly name: Name
   readonly description: string
   readonly input: Schema.Schema<Input, Encoded>
@@ -122,6 +122,7 @@ export const make = <
     loaded: definition.loaded ?? "core",
     source: "embedded",
     role: definition.role,
+    job: definition.job,
     gates: definition.gates,
     prerequisites: definition.prerequisites,
   }

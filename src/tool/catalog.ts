@@ -15,10 +15,10 @@ export interface Entry extends Registration {
 
 /** The stand-in keeps the built-in's name and place in the prompt, and is bound by the rules of both. */
 const standIn = ({ spec: own }: Registration, { spec, load }: Registration): Entry => {
-  const { name, loaded, family, gates } = own
+  const { name, loaded, family, gates, job } = own
   return {
     load,
-    spec: { ...spec, name, loaded, family, gates, aliases: [...(own.aliases ?? []), spec.name], replaces: true },
+    spec: { ...spec, name, loaded, family, gates, job, aliases: [...(own.aliases ?? []), spec.name], replaces: true },
   }
 }
 

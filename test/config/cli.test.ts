@@ -72,6 +72,11 @@ it("init sets up a model that run then uses, and a second init changes nothing",
   expect((await run("doctor", "--online")).stdout).toContain("scripted answers")
 })
 
+it("doctor names a replacement for a tool that does not exist", async () => {
+  const { run } = cli({ config: '[tools.replace]\nwether = "forecasts__today"\n' })
+  expect((await run("doctor")).stdout).toContain("tools.replace names wether, which is no tool.")
+})
+
 it("doctor finds what defeats itself, and mends what is safe to mend", async () => {
   const { run, home } = cli({
     config: '[tools]\noptional = ["nope"]\n[audiences.team]\nallowed_tools = ["file_read"]\n',

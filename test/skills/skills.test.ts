@@ -196,6 +196,7 @@ test("the background review learns from the owner's conversations only, and once
     reviewSkills(1),
   ]).pipe(Effect.provide(layer), Effect.runPromise)
   expect(requests).toHaveLength(6)
+  expect(requests[2]?.tools.map(({ name }) => name).join(" ")).toMatch(/^(\w*skill\w* ?)+$/)
   expect(JSON.stringify(requests[2]?.messages)).toContain("Always tag first")
   expect(JSON.stringify(requests[2]?.messages)).not.toContain("From the team")
   expect(resultsIn(requests[5]).map(({ text }) => text)).toEqual([
@@ -205,8 +206,36 @@ test("the background review learns from the owner's conversations only, and once
   ])
 })
 
-test("a skill that names a subagent says to hand it over", () => {
-  const text = "---\ndescription: Audits.\nmetadata:\n  version: 1.0\n  subagent: auditor\n---\nCheck it."
-  const [found] = scannerOf(folder({ "a/SKILL.md": text }))().skills
-  expect(found?.instructions).toMatch(/^This skill is for the subagent "auditor"\..*\n\nCheck it\.$/)
+const audit = {
+  "skills/audit/SKILL.md": "---\ndescription: Audits.\nmetadata:\n  version: 1.0\n  subagent: auditor\n---\nCheck it.",
+  "agents/auditor.md": "---\nname: auditor\ndescription: Audits\n---\nYou audit.",
+}
+
+test("a skill that names a subagent runs there, once it has a task", async () => {
+  const script = [
+    calling("read_skill", { name: "audit" }),
+    calling("read_skill", { name: "audit", task: "The books of May." }),
+    "They balance.",
+    "Done.",
+  ]
+  const { layer, requests } = scripted(script, { home: folder(audit), tools: [read_skill, builtins.spawn_subagent] })
+  await Agent.run("Audit May").pipe(Effect.provide(layer), Effect.runPromise)
+  expect(requests[2]?.system).toContain("You audit.")
+  expect(requests[2]?.messages[0]?.text).toMatch(/Check it\.\n\nThe books of May\.$/)
+  expect(resultsIn(requests[3]).map(({ text }) => text)).toEqual([
+    expect.stringContaining('The subagent "auditor" carries this skill out.'),
+    expect.stringContaining("They balance."),
+  ])
+})
+
+test("a skill starts no subagent for a caller that may not", async () => {
+  const config = { audiences: { personal: { tools: { spawn_subagent: "deny" } } } }
+  const script = [calling("read_skill", { name: "audit", task: "May." }), "I cannot."]
+  const { layer, requests } = scripted(script, {
+    home: folder(audit),
+    tools: [read_skill, builtins.spawn_subagent],
+    config,
+  })
+  const answer = await Agent.run("Audit May").pipe(Effect.provide(layer), Effect.runPromise)
+  expect([answer.toolCalls[0]?.error, requests.length]).toEqual([expect.stringContaining("spawn_subagent"), 2])
 })

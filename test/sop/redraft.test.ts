@@ -4,7 +4,8 @@ import { modelConfig } from "../support/daemon.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { install, procedure } from "./fixtures.ts"
 
-const draft = '1. Write\n- kind: capability\n- capability: llm.generate\n- with: { instruction = "Reply", echo = ["n"] }'
+const draft =
+  '1. Write\n- kind: capability\n- capability: llm.generate\n- with: { instruction = "Reply", echo = ["n"] }'
 const review = "2. Review\n- kind: checkpoint"
 
 it("has a draft written again from its first input, three times at most", { timeout: 90_000 }, async () => {

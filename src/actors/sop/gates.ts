@@ -9,7 +9,11 @@ import { ended, finish, isCheckpoint, type Moment, recorded } from "./machine.ts
 const named = <A>(table: Readonly<Record<string, A>>, name: string) => Option.getOrUndefined(Record.get(table, name))
 
 /** Gives how many approvals the gate takes, or why this one does not count. */
-export const quorumFor = (run: SopRun, person: string | undefined, { config }: Moment): Either.Either<number, string> => {
+export const quorumFor = (
+  run: SopRun,
+  person: string | undefined,
+  { config }: Moment,
+): Either.Either<number, string> => {
   const step = stepOf(run)
   const takesPerson = config.approval_mode === "out_of_band_required" || isCheckpoint(step) || step.policy !== undefined
   if (person === undefined) {

@@ -70,7 +70,12 @@ export const ended = (run: SopRun, now: number, state: SopRun["state"], error?: 
   holder: undefined,
 })
 
-export const enter = (before: SopRun, number: number, { config, now }: Moment, { retries = 0, isCleared = false } = {}): SopRun => {
+export const enter = (
+  before: SopRun,
+  number: number,
+  { config, now }: Moment,
+  { retries = 0, isCleared = false } = {},
+): SopRun => {
   if (number > before.sop.steps.length) return ended(before, now, "completed")
   const run: SopRun = {
     ...before,

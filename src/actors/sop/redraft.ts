@@ -22,10 +22,12 @@ const openRequests = ({ history }: SopRun) => {
 /** Sends the draft at a checkpoint back to the step that wrote it, with the input that it had then. */
 export const redrafted = (run: SopRun, person: string, guidance: string, moment: Moment) =>
   Either.gen(function* () {
-    if (run.state !== "paused_checkpoint") return yield* Either.left(`Run ${run.id} is ${run.state}, not at a checkpoint.`)
+    if (run.state !== "paused_checkpoint")
+      return yield* Either.left(`Run ${run.id} is ${run.state}, not at a checkpoint.`)
     yield* quorumFor(run, person, moment)
     const draft = draftOf(run)
-    if (!draft) return yield* Either.left("Only the draft of an llm.generate step just before the checkpoint can be redone.")
+    if (!draft)
+      return yield* Either.left("Only the draft of an llm.generate step just before the checkpoint can be redone.")
     if (guidance.trim() === "") return yield* Either.left("Say what to change.")
     if (openRequests(run).filter(({ step }) => step === run.step).length >= mostRedrafts) {
       return yield* Either.left(`It has been redrafted ${mostRedrafts} times. Approve it, edit it or cancel the run.`)

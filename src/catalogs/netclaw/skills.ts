@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
+import { withContext } from "../../tools/agents/runs.ts"
 import readSkill from "../../tools/skills/read_skill.ts"
 import skillManage from "../../tools/skills/skill_manage.ts"
 import readResource from "../../tools/skills/skill_read_resource.ts"
@@ -11,7 +12,7 @@ const Words = Schema.optional(Schema.String)
 export const skill_load = Tool.view(readSkill, {
   name: "skill_load",
   input: parameters({ Name: Text, Task: Words, Context: Words, Arguments: Schema.optional(Schema.Unknown) }),
-  to: ({ Name }) => ({ name: Name }),
+  to: ({ Name, Task, Context }) => ({ name: Name, task: Task?.trim() ? withContext(Task, Context) : undefined }),
 })
 
 export const skill_read_resource = Tool.view(readResource, {

@@ -15,6 +15,7 @@ export default Tool.make({
     background: Schema.optional(described(Schema.Boolean, "Return at once, and get the report as a notice")),
   }),
   needs: [Agents],
+  job: "subtasks",
   gates: [subagentsGate],
   concurrent: true,
   timeoutMs: untimedMs,

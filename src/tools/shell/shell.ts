@@ -26,6 +26,7 @@ export default Tool.make({
     unconfined: Schema.optional(described(Schema.Boolean, "Ask to leave the sandbox: for git push, signing, gh")),
   }),
   needs: [Shell],
+  job: "commands",
   commands: ({ command, cwd }) => [{ command, cwd }],
   paths: ({ cwd }) => (cwd === undefined ? [] : [{ path: cwd, access: "read" }]),
   consent: ({ unconfined }) =>
