@@ -3,8 +3,10 @@ import module from "node:module"
 import { cacheCompiledCode } from "./compileCache.ts"
 
 const args = process.argv.slice(2)
+// Help runs so little of a command that it would leave a poor cache for it.
+const command = args.some((arg) => /^(--help|-h)$/.test(arg)) ? undefined : /^[a-z]{1,20}$/.exec(args[0] ?? "")?.[0]
 const { enableCompileCache } = module as { enableCompileCache?: () => void }
 if (enableCompileCache) enableCompileCache()
-else cacheCompiledCode(import.meta.dirname, /^[a-z]{1,20}$/.exec(args[0] ?? "")?.[0] ?? "other")
+else cacheCompiledCode(import.meta.dirname, command ?? "help")
 
 void import("./main.ts").then(({ main }) => main(args))

@@ -49,6 +49,33 @@ describe("the call pipeline", () => {
     }),
   )
 
+  it.effect("reports a clean-up that fails", () => {
+    const run = () =>
+      Effect.as(
+        Effect.addFinalizer(() => Effect.dieMessage("stuck")),
+        "done",
+      )
+    return Effect.map(runTool(Tool.make({ ...about, run }), {}), (result) =>
+      expect(result).toMatchObject({ success: false, error: expect.stringContaining("stuck") }),
+    )
+  })
+
+  it.effect("stops a tool when its caller is interrupted, and then releases what it held", () =>
+    Effect.gen(function* () {
+      const order: Array<string> = []
+      const running = yield* Effect.makeLatch()
+      const run = Effect.fnUntraced(function* () {
+        yield* Effect.addFinalizer(() => Effect.sync(() => order.push("released")))
+        const work = Effect.andThen(running.open, Effect.never)
+        return yield* Effect.onInterrupt(work, () => Effect.sync(() => order.push("stopped")))
+      })
+      const call = yield* Effect.fork(runTool(Tool.make({ ...about, run }), {}))
+      yield* running.await
+      yield* Fiber.interrupt(call)
+      expect(order).toEqual(["stopped", "released"])
+    }),
+  )
+
   it.effect("runs a destructive call only when someone approves, and records who", () =>
     Effect.gen(function* () {
       let runs = 0
