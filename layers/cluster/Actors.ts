@@ -2,6 +2,7 @@ import { Sharding } from "@effect/cluster/Sharding"
 import { isSocketError } from "@effect/platform/Socket"
 import type * as Rpc from "@effect/rpc/Rpc"
 import * as Cause from "effect/Cause"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { ActorError, type ActorKind, type ActorMessage, Actors } from "../../services/Actors.ts"
@@ -31,7 +32,7 @@ const isStopped = (outcome: Exit.Exit<unknown, unknown>) => {
 /** The cluster decides which node has an actor, and carries messages to it. There it is a local actor. */
 export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
   const sharding = yield* Sharding
-  const { machineId } = yield* Membership
+  const { machineId, lost } = yield* Membership
   const store = storeOf(yield* Database)
   const local = yield* Local.make
   const askGuest = yield* makeGuests(local, graceMs)
@@ -58,10 +59,10 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
         ),
       )
 
-  /** An actor that is stopped under a message may still answer, as that its work was cancelled. That is no outcome. */
+  /** An actor that is stopped or fenced off under a message may still answer, with a failure. That is no outcome. */
   const handleRepeatable = ({ kind }: Hosted, id: string, message: ActorMessage) =>
-    Effect.map(askGuest(kind, id, message), ({ outcome, wasEvicted }) =>
-      wasEvicted || !kinds.has(kind.name) || isStopped(outcome) ? null : outcome,
+    Effect.zipWith(askGuest(kind, id, message), Deferred.isDone(lost), ({ outcome, wasEvicted }, isLost) =>
+      wasEvicted || isLost || !kinds.has(kind.name) || isStopped(outcome) ? null : outcome,
     )
 
   const handleOnce = ({ kind }: Hosted, id: string, message: ActorMessage, once: NonNullable<Once>) =>

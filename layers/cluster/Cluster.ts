@@ -6,8 +6,8 @@ import type * as Scope from "effect/Scope"
 export class Cluster extends Context.Tag("chela/Cluster")<
   Cluster,
   {
-    /** Opens once the others have taken this node for dead. It can write nothing more. */
-    readonly lost: Effect.Latch
+    /** Ends once the others have taken this node for dead. It can write nothing more. */
+    readonly lost: Effect.Effect<void>
     /** Opens when another process has gone. Its reader closes it. */
     readonly departure: Effect.Latch
     /** Runs `work` whenever it is this node's turn, until the scope closes. It is interrupted when the turn passes. */

@@ -6,6 +6,7 @@ import * as ShardingConfig from "@effect/cluster/ShardingConfig"
 import * as SocketRunner from "@effect/cluster/SocketRunner"
 import * as RpcSerialization from "@effect/rpc/RpcSerialization"
 import * as Arr from "effect/Array"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
@@ -34,7 +35,9 @@ const overheard = ({ transport, departure }: Node) =>
         return members.filter(([{ groups }]) => groups.length > 0)
       }),
       register: (runner, isHealthy) =>
-        Effect.tap(runners.register(runner, isHealthy), (id) => (id === machineId ? Effect.void : lost.open)),
+        Effect.tap(runners.register(runner, isHealthy), (id) =>
+          id === machineId ? Effect.void : Deferred.succeed(lost, undefined),
+        ),
       // The row stays until the last write is done.
       unregister: () => Effect.void,
     })

@@ -6,6 +6,7 @@ import * as SqlRunnerStorage from "@effect/cluster/SqlRunnerStorage"
 import * as PgClient from "@effect/sql-pg/PgClient"
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schedule from "effect/Schedule"
@@ -22,8 +23,8 @@ export class Membership extends Context.Tag("chela/Membership")<
     /** The row's key, which no later process gets. */
     readonly machineId: number
     readonly presence: Presence["Type"]
-    /** Opens once the row is found to be gone. That is final. */
-    readonly lost: Effect.Latch
+    /** Done once the row is found to be gone. */
+    readonly lost: Deferred.Deferred<void>
   }
 >() {}
 
@@ -85,7 +86,7 @@ export const join = Effect.fnUntraced(
       return (yield* standingOf(Number(id))).length > 0
     })
 
-    return Membership.of({ runners, machineId, presence: { self, isAlive }, lost: yield* Effect.makeLatch() })
+    return Membership.of({ runners, machineId, presence: { self, isAlive }, lost: yield* Deferred.make<void>() })
   },
   // Other processes live in real time, whatever clock a test gives this one.
   Effect.withClock(Clock.make()),

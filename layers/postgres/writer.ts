@@ -1,3 +1,4 @@
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import type pg from "pg"
 import { StoreError } from "../../services/StoreError.ts"
@@ -70,7 +71,7 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
   const inquire = (error: PostgresError) =>
     Effect.matchEffect(afresh(`SELECT commits FROM commit_counts WHERE runner = ${machineId} FOR UPDATE`), {
       onSuccess: (stored) => (stored === commits ? Effect.void : dropping(error)),
-      onFailure: () => Effect.andThen(lost.open, asStoreError(error)),
+      onFailure: () => Effect.andThen(Deferred.succeed(lost, undefined), asStoreError(error)),
     })
 
   return {
@@ -84,7 +85,7 @@ export const makeWriter = Effect.fnUntraced(function* (pool: pg.Pool, { machineI
       wasDropped = false
       const opening = `BEGIN ISOLATION LEVEL READ COMMITTED; ${locksFor(writes)}; ${count}`
       const stored = yield* Effect.mapError(afresh(opening), asStoreError)
-      commits = stored ?? (yield* Effect.andThen(lost.open, fenced))
+      commits = stored ?? (yield* Effect.andThen(Deferred.succeed(lost, undefined), fenced))
     }),
     runAll: (writes, run) =>
       Effect.suspend(() => {

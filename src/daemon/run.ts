@@ -74,7 +74,7 @@ const serve = Effect.fnUntraced(function* (home: string, port: number | undefine
   })
   yield* Effect.log(`Listening on ${url}`)
 
-  yield* cluster ? Effect.race(stopping.await, cluster.lost.await) : stopping.await
+  yield* cluster ? Effect.race(stopping.await, cluster.lost) : stopping.await
   if (!isStopping) {
     daemon.stop()
     yield* Effect.logWarning("The other nodes took this one for dead. It drops its work, and joins them anew.")

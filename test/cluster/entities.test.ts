@@ -80,7 +80,8 @@ it("starts a procedure once for each file, and finishes it when its node is kill
   })
   const [url, inbox, workspace] = [await schemaUrl(), folder(), folder({ log: "" })]
   const settings = `[audiences.personal.tools]\nshell = "auto"\n[sandbox]\nbackend = "none"\n[sop]\nworkspace = "${workspace}"\n`
-  const { nodes } = await threeNodes(url, modelConfig(model.baseUrl) + settings)
+  const { operator, nodes } = await threeNodes(url, modelConfig(model.baseUrl) + settings)
+  expect((await operator.run("sop", "status", "--json")).json()).toEqual([])
   const trigger = `execution_mode = "auto"\nmax_concurrent = 9\n[[triggers]]\ntype = "filesystem"\npath = "${inbox}/*"\nevents = ["created"]`
   for (const { chela } of nodes) install(procedure("1. First\n2. Second", trigger), chela.home)
   const runs = async (): Promise<ReadonlyArray<SopRun>> =>

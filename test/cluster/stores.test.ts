@@ -88,7 +88,7 @@ it.scopedLive("takes a runtime for dead once its row has expired, and lets it wr
     yield* shift("-2 hours")
     yield* Effect.repeat(second.presence.isAlive(first.presence.self), { until: (isAlive) => !isAlive })
     expect((yield* Effect.flip(first.store.write(increment("a")))).message).toContain("passed to others")
-    yield* first.lost.await
+    yield* first.lost
     expect(yield* second.store.read("SELECT count FROM notes")).toEqual([{ count: 1 }])
   }),
 )
