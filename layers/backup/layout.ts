@@ -7,6 +7,7 @@ export const names = {
   config: "config.toml",
   damaged: "damaged",
   paused: "paused.json",
+  resumed: "resumed",
   restore: "restore.json",
   staging: "restoring",
 } as const
@@ -17,6 +18,7 @@ const ofThisMachine = new Set<string>([
   names.backups,
   names.damaged,
   names.paused,
+  names.resumed,
   names.restore,
   names.staging,
   "locks",

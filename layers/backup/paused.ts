@@ -37,4 +37,11 @@ export const whyPaused = (home: string): string | undefined =>
     ? (damageNews(home) ?? 'The home was restored, so nothing runs until "chela backup resume".')
     : undefined
 
-export const resume = (home: string): void => rmSync(join(home, names.paused), { force: true })
+export const resume = (home: string): void => {
+  if (isPaused(home)) replaceFile(join(home, names.resumed), String(Date.now()))
+  rmSync(join(home, names.paused), { force: true })
+}
+
+/** Changes each time that a pause ends, and is empty before the first. */
+export const lastResumed = (home: string): string =>
+  existsSync(join(home, names.resumed)) ? readFileSync(join(home, names.resumed), "utf8") : ""

@@ -11,6 +11,8 @@ export interface Attachment {
 /** What a person wrote. An adapter drops what bots write. */
 export interface Heard {
   readonly id: string
+  /** By the platform's clock, in milliseconds. An adapter with `history` gives it. */
+  readonly at?: number | undefined
   /** Where an answer belongs. */
   readonly place: Place
   readonly user: string
@@ -55,6 +57,8 @@ export interface Line {
   /** One event could not be handled, and the connection is still good. */
   readonly missed: (error: unknown) => void
   readonly up: () => void
+  /** The platform has begun a new session, and will not deliver what came before: `history` is asked for that. */
+  readonly catchUp: () => Promise<void>
   /** For a client that is reconnecting by itself. */
   readonly down: (why: string) => void
   /** How far the adapter had read, kept across restarts. */
@@ -73,6 +77,8 @@ export interface Adapter {
   readonly post: (place: Place, part: Part) => Promise<string>
   /** The ids of the bot's posts since then that may be this part. For when an attempt's answer was lost. */
   readonly findPosted?: (place: Place, part: Part, since: number) => Promise<ReadonlyArray<string>>
+  /** What people said after `since`, oldest first: in a thread, or in a room and all its threads. It may leave out the oldest. */
+  readonly history?: (place: Place, since: number) => Promise<ReadonlyArray<Heard>>
   readonly download: (attachment: Attachment) => Promise<Uint8Array>
   /** Whether a failure is the platform's last word, and otherwise how long it asked to be left alone. */
   readonly judge: (error: unknown) => { readonly isFinal: boolean; readonly retryAfterMs?: number | undefined }

@@ -40,8 +40,10 @@ export const makeArchive = (database: Database["Type"]) => {
 
   return {
     put,
-    add: ({ id, place, user, userName = user, text }: Heard) =>
-      Effect.flatMap(Clock.currentTimeMillis, (at) => put({ id, room: place.room, author: userName, at, text })),
+    add: ({ id, place, user, userName = user, text, at }: Heard) =>
+      Effect.flatMap(Clock.currentTimeMillis, (now) =>
+        put({ id, room: place.room, author: userName, at: at ?? now, text }),
+      ),
     amend: (id: string, text: string | undefined) =>
       text === undefined
         ? write("DELETE FROM chat_archive WHERE id = ?", [id])

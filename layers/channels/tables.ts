@@ -53,13 +53,15 @@ export const notesIn = (store: Store) => ({
       store.read<{ value: string }>("SELECT value FROM channel_notes WHERE key = ?", [key]),
       ([row]) => row?.value,
     ),
-  set: (key: string, value: string) =>
-    store.write((query) =>
-      Effect.asVoid(
-        query("INSERT INTO channel_notes VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", [
-          key,
-          value,
-        ]),
-      ),
+  set: (key: string, value: string, options?: { readonly sync: boolean }) =>
+    store.write(
+      (query) =>
+        Effect.asVoid(
+          query("INSERT INTO channel_notes VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value", [
+            key,
+            value,
+          ]),
+        ),
+      options,
     ),
 })

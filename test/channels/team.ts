@@ -69,10 +69,11 @@ export const team = async <P extends Platform>(
     shown,
     daemon: () => daemon,
     told: (text: string) => eventually(() => expect(platform.told.at(-1)).toContain(text)),
-    restart: async (signal: NodeJS.Signals) => {
+    restart: async (signal: NodeJS.Signals, meanwhile?: () => unknown, state = "ok") => {
       await daemon.signal(signal)
+      await meanwhile?.()
       daemon = await daemonOf(chela)
-      await health("ok")
+      await health(state)
     },
   }
 }

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import type { ChannelName } from "../../../services/config/channels.ts"
+import { lastResumed } from "../../backup/paused.ts"
 import type { Line } from "../Adapter.ts"
 import type { Archive } from "../archive.ts"
+import { makeCatchUp } from "./catchUp.ts"
 import type { Desk } from "./Desk.ts"
 import type { Reception } from "./reception.ts"
 
@@ -16,13 +18,16 @@ export const keepConnected = Effect.fnUntraced(function* (
   report: (fault: string | undefined) => void,
 ) {
   const run = yield* FiberSet.makeRuntimePromise()
-  const cursor = `cursor ${channel}`
+  // A restored cursor is dropped, since the home that the backup came from has answered what lies after it.
+  const cursor = `cursor ${channel} ${lastResumed(desk.home)}`.trim()
+  const catchUp = yield* makeCatchUp(channel, desk, cursor, reception.hear)
   const line: Line = {
-    hear: (heard) => run(reception.hear(heard)),
+    hear: (heard) => run(catchUp.hear(heard)),
     press: (press) => run(desk.logged(reception.press(press))).catch(() => {}),
     amend: (id, text) => run(Effect.asVoid(archive.amend(id, text))),
     missed: (error) => void run(Effect.logWarning(`${channel}: ${String(error)}`)).catch(() => {}),
     up: () => report(undefined),
+    catchUp: () => run(catchUp.start),
     down: report,
     cursor: { get: () => run(desk.notes.get(cursor)), set: (at) => run(desk.notes.set(cursor, at)) },
   }

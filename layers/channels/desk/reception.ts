@@ -31,11 +31,12 @@ export const makeReception = Effect.fnUntraced(function* (
   const fibers = yield* FiberSet.make()
   const guestLimit = makeGuestLimit()
 
-  const isForBot = Effect.fnUntraced(function* ({ place, mentionsBot }: Heard) {
+  const isForBot = Effect.fnUntraced(function* ({ place, mentionsBot }: Heard, { session }: Admitted) {
     if (place.isDirect || mentionsBot) return true
     const settings = channelsConfig.of(yield* config.current())[place.channel]
     const follows = settings !== undefined && "follow_threads" in settings && settings.follow_threads
-    return follows && (yield* routes.inThread(place)).length > 0
+    // A thread has no route until its first turn begins.
+    return follows && (turns.isBusy(session) || (yield* routes.inThread(place)).length > 0)
   })
 
   /** What to do with a message that starts no turn. */
@@ -83,7 +84,7 @@ export const makeReception = Effect.fnUntraced(function* (
     const aside = yield* asideOf(heard, admitted)
     if (aside) {
       if (yield* turns.record(key)) yield* desk.logged(aside)
-    } else if (yield* isForBot(heard)) {
+    } else if (yield* isForBot(heard, admitted)) {
       yield* isWithinLimit() ? turns.accept(key, heard, admitted) : desk.logged(say(place, limitNotice(heard, now)))
     }
   })

@@ -9,6 +9,7 @@ import { Sessions } from "../../../services/Sessions.ts"
 import type { Heard } from "../Adapter.ts"
 import { admit, type Admitted } from "../admission.ts"
 import { takeAttachments } from "./attachments.ts"
+import { backfill, speakerOf } from "./backfill.ts"
 import type { Desk } from "./Desk.ts"
 import type { Replies } from "./replies.ts"
 
@@ -58,11 +59,13 @@ export const makeTurns = Effect.fnUntraced(function* (channel: ChannelName, desk
   const parkedIn = (session: string) =>
     Effect.map(sessions.parked(), (calls) => calls.filter(({ sessionId }) => sessionId === session))
 
-  const converse = Effect.fnUntraced(function* ({ key, heard }: Entry, { session, principal }: Admitted) {
-    const { id: message, place, user: speaker, userName } = heard
+  const converse = Effect.fnUntraced(function* ({ key, heard }: Entry, admitted: Admitted) {
+    const { session, principal } = admitted
+    const { id: message, place, user: speaker } = heard
     // A prompt would abandon a call that a restart left parked.
     while ((yield* parkedIn(session)).length > 0) yield* Effect.sleep(250)
     yield* Effect.ignore(sessions.settled(session))
+    const isNew = (yield* routes.find(session)) === undefined
     yield* routes.save({ session, principal, place, speaker, message })
     yield* replies.follow(session)
     const turn = Effect.gen(function* () {
@@ -70,8 +73,8 @@ export const makeTurns = Effect.fnUntraced(function* (channel: ChannelName, desk
         yield* Effect.try(() => mkdirSync(principal.workspace ?? "", { recursive: true }))
       }
       const { notes, images } = yield* takeAttachments(desk.clients, heard, principal)
-      const who = place.isDirect ? "" : `[${JSON.stringify(userName ?? speaker)}, id ${speaker}] `
-      const prompt = [who + heard.text, ...notes].join("\n").trim()
+      const earlier = isNew ? redact(yield* backfill(desk, heard, admitted)) : ""
+      const prompt = [earlier + (place.isDirect ? "" : speakerOf(heard)) + heard.text, ...notes].join("\n").trim()
       if (desk.isStopping()) return yield* Effect.interrupt
       yield* start(key)
       return yield* agent.run(prompt, {
@@ -129,6 +132,7 @@ export const makeTurns = Effect.fnUntraced(function* (channel: ChannelName, desk
 
   return {
     record,
+    isBusy: (session: string) => waiting.has(session),
     accept: (key: string, heard: Heard, admitted: Admitted) =>
       Effect.flatMap(record(key, heard), (isNew) => (isNew ? enqueue({ key, heard }, admitted) : Effect.void)),
     /** Ends the running turn and drops the messages behind it. False when there was nothing to stop. */

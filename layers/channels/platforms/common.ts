@@ -1,5 +1,6 @@
 import { once } from "node:events"
 import { maxAttachmentBytes } from "../../../services/ChannelSource.ts"
+import type { Heard } from "../Adapter.ts"
 
 /** Remembers what has succeeded. */
 export const remembered = <A>(find: (key: string) => Promise<A>): ((key: string) => Promise<A>) => {
@@ -32,10 +33,24 @@ export const inOrder = (onError: (error: unknown) => void): ((work: () => Promis
   return (work) => void (last = last.then(work).catch(onError))
 }
 
+/** The most messages that are read back from one room or thread. */
+export const maxHistory = 1000
+
+/** Those after `since`, oldest first and each once. */
+export const saidAfter = (since: number, all: ReadonlyArray<Heard | undefined>): ReadonlyArray<Heard> =>
+  [...new Map(all.flatMap((each) => (each && (each.at ?? 0) > since ? [[each.id, each]] : []))).values()].toSorted(
+    (a, b) => (a.at ?? 0) - (b.at ?? 0),
+  )
+
 /** A file from an address that the platform gave. The size that it stated is not relied on. */
-export const fetchFile = async (url: string, token?: string): Promise<Uint8Array> => {
+export const fetchFile = async (
+  url: string,
+  token?: string,
+  check?: (response: Response) => void,
+): Promise<Uint8Array> => {
   const response = await fetch(url, token === undefined ? {} : { headers: { authorization: `Bearer ${token}` } })
   if (!response.ok) throw new Error(`The download failed with status ${response.status}.`)
+  check?.(response)
   const chunks: Array<Uint8Array> = []
   let size = 0
   for await (const chunk of response.body ?? []) {

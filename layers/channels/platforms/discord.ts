@@ -2,14 +2,15 @@ import {
   API,
   type APIActionRowComponent,
   type APIButtonComponent,
+  type APIMessage,
   type APIMessageComponentInteraction,
   ButtonStyle,
   ChannelType,
   ComponentType,
+  GatewayCloseCodes,
   GatewayDispatchEvents,
   type GatewayDispatchPayload,
   GatewayIntentBits,
-  type GatewayMessageCreateDispatchData,
   InteractionType,
   MessageFlags,
   MessageType,
@@ -17,19 +18,36 @@ import {
   PermissionFlagsBits,
   RESTJSONErrorCodes,
 } from "@discordjs/core"
-import { DiscordAPIError, REST } from "@discordjs/rest"
+import { DiscordAPIError, RateLimitError, REST } from "@discordjs/rest"
 import { WebSocketManager, WebSocketShardEvents } from "@discordjs/ws"
 import * as Arr from "effect/Array"
 import type { Place } from "../../../services/ChannelSource.ts"
 import type { SettingsOf } from "../../../services/config/channels.ts"
 import { type Adapter, type Button, type Heard, isFinalStatus, type Line } from "../Adapter.ts"
 import { toDiscord } from "../markdown.ts"
-import { connected, fetchFile, inOrder, remembered } from "./common.ts"
+import { connected, fetchFile, inOrder, remembered, saidAfter } from "./common.ts"
+import { messagesIn } from "./discordHistory.ts"
 
 const { Guilds, GuildMessages, DirectMessages, MessageContent } = GatewayIntentBits
 const threadTypes = new Set([ChannelType.PublicThread, ChannelType.PrivateThread, ChannelType.AnnouncementThread])
 const noMentions = { allowed_mentions: { parse: [] } }
 const view = String(PermissionFlagsBits.ViewChannel)
+
+/** A longer wait is left to the outbox, or the request would go out after Chela had given it up. */
+const longestWaitMs = 10_000
+
+/** Discord resets the token of a bot that signs in 1,000 times in a day, so a refusal is not followed by another soon. */
+class RefusedSignIn extends Error {}
+const afterRefusalMs = 120_000
+const refusals = new Map([
+  [GatewayCloseCodes.AuthenticationFailed, "Discord refused the token."],
+  [GatewayCloseCodes.DisallowedIntents, "Turn on the bot's Message Content intent in Discord's developer portal."],
+])
+
+const codeOf = (error: unknown) => (error instanceof DiscordAPIError ? error.code : undefined)
+
+const isSpoken = ({ type, author, webhook_id }: Pick<APIMessage, "type" | "author" | "webhook_id">) =>
+  (type === MessageType.Default || type === MessageType.Reply) && !author.bot && !webhook_id
 
 const rowsOf = (buttons: ReadonlyArray<Button>): Array<APIActionRowComponent<APIButtonComponent>> =>
   Arr.chunksOf(buttons, 5).map((row) => ({
@@ -43,8 +61,14 @@ const rowsOf = (buttons: ReadonlyArray<Button>): Array<APIActionRowComponent<API
   }))
 
 export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
-  const rest = new REST({ api: url.replace(/\/$/, ""), retries: 0, timeout: 100_000 })
+  const rest = new REST({
+    api: url.replace(/\/$/, ""),
+    retries: 0,
+    timeout: 100_000,
+    rejectOnRateLimit: ({ retryAfter }) => retryAfter > longestWaitMs,
+  })
   const api = new API(rest.setToken(token))
+  const botId = remembered(async () => (await api.users.getCurrent()).id)
   const direct = remembered(async (user) => (await api.users.createDM(user)).id)
   const channelOf = async ({ room, isDirect }: Place) => (isDirect ? direct(room) : room)
   const parentOf = remembered(async (id) => {
@@ -52,26 +76,37 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
     return (threadTypes.has(channel.type) && "parent_id" in channel && channel.parent_id) || id
   })
 
+  /** False in a room that can have none, such as a voice channel's chat. */
+  const openThread = (room: string, message: string) =>
+    api.channels.createThread(room, { name: "Conversation" }, message).then(
+      () => true,
+      (error: unknown) => {
+        if (codeOf(error) === RESTJSONErrorCodes.ThreadAlreadyCreatedForMessage) return true
+        if (codeOf(error) === RESTJSONErrorCodes.CannotExecuteActionOnThisChannelType) return false
+        throw error
+      },
+    )
+
   /** A thread has the id of the message that it starts from, so one that does not exist yet is opened there. */
   const destinationOf = async (place: Place) => {
     const { room, thread, isDirect } = place
     if (isDirect || thread === undefined) return channelOf(place)
     const parent = await parentOf(thread).catch(async (error: unknown) => {
-      if (!(error instanceof DiscordAPIError) || error.code !== RESTJSONErrorCodes.UnknownChannel) throw error
-      await api.channels.createThread(room, { name: "Conversation" }, thread)
-      return room
+      if (codeOf(error) !== RESTJSONErrorCodes.UnknownChannel) throw error
+      return (await openThread(room, thread)) ? room : undefined
     })
+    if (parent === undefined) return room
     // Otherwise any channel could be posted to by calling it a thread of a listed room.
     if (parent !== room) throw new RangeError(`${thread} is no thread of ${room}.`)
     return thread
   }
 
-  const heardIn = async (message: GatewayMessageCreateDispatchData, bot: string): Promise<Heard> => {
+  const heardIn = async (message: APIMessage, isDirect: boolean, bot: string): Promise<Heard> => {
     const { id, author, channel_id } = message
-    const isDirect = message.guild_id === undefined
     const room = isDirect ? author.id : await parentOf(channel_id)
     return {
       id,
+      at: Date.parse(message.timestamp),
       place: {
         channel: "discord",
         room,
@@ -115,6 +150,7 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
     render: toDiscord,
     hasButtons: true,
     listen: async (line, signal) => {
+      rest.setToken(token)
       const bot = (await api.users.getCurrent()).id
       // It resumes by itself, and Discord then sends what was missed. Discord also sets the heartbeat.
       const gateway = new WebSocketManager({
@@ -124,10 +160,9 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
       })
       const handle = async ({ t, d }: GatewayDispatchPayload) => {
         if (t === GatewayDispatchEvents.MessageCreate) {
-          const isSpoken = d.type === MessageType.Default || d.type === MessageType.Reply
-          if (isSpoken && !d.author.bot && !d.webhook_id) await line.hear(await heardIn(d, bot))
-        } else if (t === GatewayDispatchEvents.MessageUpdate && d.content !== undefined)
-          await line.amend(d.id, d.content)
+          if (isSpoken(d)) await line.hear(await heardIn(d, d.guild_id === undefined, bot))
+        } else if (t === GatewayDispatchEvents.Ready) await line.catchUp()
+        else if (t === GatewayDispatchEvents.MessageUpdate && d.content !== undefined) await line.amend(d.id, d.content)
         else if (t === GatewayDispatchEvents.MessageDelete) await line.amend(d.id, undefined)
         else if (t === GatewayDispatchEvents.MessageDeleteBulk) for (const id of d.ids) await line.amend(id, undefined)
         else if (t === GatewayDispatchEvents.InteractionCreate && d.type === InteractionType.MessageComponent) {
@@ -138,7 +173,11 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
         const next = inOrder(line.missed)
         gateway.on(WebSocketShardEvents.Dispatch, (payload) => next(() => handle(payload)))
         gateway.on(WebSocketShardEvents.Ready, line.up).on(WebSocketShardEvents.Resumed, line.up)
-        gateway.on(WebSocketShardEvents.Closed, (code) => line.down(`The gateway closed with code ${code}.`))
+        gateway.on(WebSocketShardEvents.Closed, (code) => {
+          const refusal = refusals.get(code)
+          if (refusal) lose(new RefusedSignIn(refusal))
+          else line.down(`The gateway closed with code ${code}.`)
+        })
         gateway.on(WebSocketShardEvents.Error, lose)
         return gateway.connect()
       }
@@ -165,9 +204,23 @@ export const make = ({ token, url }: SettingsOf<"discord">): Adapter => {
         )
         .map(({ id }) => id)
     },
+    history: async (place, since) => {
+      const bot = await botId("")
+      const heard: Array<Heard> = []
+      for (const message of await messagesIn(api, await channelOf(place), place.thread, since)) {
+        if (isSpoken(message)) heard.push(await heardIn(message, place.isDirect, bot))
+      }
+      return saidAfter(since, heard)
+    },
     download: ({ ref }) => fetchFile(ref),
     judge: (error) => ({
       isFinal: error instanceof RangeError || (error instanceof DiscordAPIError && isFinalStatus(error.status)),
+      retryAfterMs:
+        error instanceof RateLimitError
+          ? error.retryAfter
+          : error instanceof RefusedSignIn
+            ? afterRefusalMs
+            : undefined,
     }),
     react: async (place, message, emoji, isOn) => {
       const channel = message === place.thread ? place.room : await destinationOf(place)

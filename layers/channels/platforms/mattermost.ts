@@ -1,4 +1,5 @@
 import mattermost, { type WebSocketMessage, type WebSocketMessages } from "@mattermost/client"
+import type { FileUploadResponse } from "@mattermost/types/files"
 import type { Post } from "@mattermost/types/posts"
 import type { Reaction } from "@mattermost/types/reactions"
 import { get, which } from "node-emoji"
@@ -7,7 +8,7 @@ import type { Place } from "../../../services/ChannelSource.ts"
 import type { SettingsOf } from "../../../services/config/channels.ts"
 import { type Adapter, type Heard, isFinalStatus, type Line } from "../Adapter.ts"
 import { toMattermost } from "../markdown.ts"
-import { connected, fetchFile, inOrder, remembered } from "./common.ts"
+import { connected, fetchFile, inOrder, maxHistory, remembered, saidAfter } from "./common.ts"
 
 const { Client4, ClientError, WebSocketClient } = mattermost
 
@@ -27,6 +28,7 @@ const digits = ["one", "two", "three", "four", "five", "six", "seven", "eight", 
 const commandsProp = "chela_commands"
 const nonceProp = "chela_nonce"
 const legendChars = 1200
+const perPage = 200
 
 export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): Adapter => {
   const client = new Client4()
@@ -37,7 +39,7 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
   const direct = remembered(async (user) => (await client.createDirectChannel([(await me()).id, user])).id)
   const channelOf = async ({ room, isDirect }: Place) => (isDirect ? direct(room) : room)
 
-  const heardIn = async (post: Post, isDirect: boolean, sender: string): Promise<Heard | undefined> => {
+  const heardIn = async (post: Post, isDirect: boolean, sender?: string): Promise<Heard | undefined> => {
     const { id, user_id: user, root_id, message, props } = post
     const bot = await me()
     // A webhook posts under the id of whoever made it.
@@ -45,6 +47,7 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
     const bare = message.replaceAll(new RegExp(`@${bot.username.replaceAll(".", "\\.")}(?![.-]*\\w)`, "gi"), "")
     return {
       id,
+      at: post.create_at,
       place: {
         channel: "mattermost",
         isDirect,
@@ -52,7 +55,7 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
         thread: root_id || (isDirect ? undefined : id),
       },
       user,
-      userName: sender.replace(/^@/, ""),
+      userName: sender?.replace(/^@/, "") ?? (await whoIs(user)).username,
       text: bare.trim(),
       mentionsBot: bare !== message,
       attachments: (post.metadata?.files ?? []).map(({ id: ref, name, mime_type, size }) => ({
@@ -62,6 +65,27 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
         ref,
       })),
     }
+  }
+
+  /** By pages, since asking for the posts since a time can give a list with holes. */
+  const postsIn = async (channel: string, since: number) => {
+    const all: Array<Post> = []
+    for (let page = 0; page < maxHistory / perPage; page++) {
+      const { order, posts } = await client.getPosts(channel, page, perPage)
+      all.push(...order.flatMap((id) => posts[id] ?? []))
+      if (order.length < perPage || (all.at(-1)?.create_at ?? 0) <= since) break
+    }
+    return all
+  }
+
+  const history = async (place: Place, since: number) => {
+    const posts =
+      place.thread === undefined
+        ? await postsIn(await channelOf(place), since)
+        : Object.values((await client.getPaginatedPostThread(place.thread, { fetchAll: true })).posts)
+    const heard: Array<Heard | undefined> = []
+    for (const post of posts) if (post.create_at > since) heard.push(await heardIn(post, place.isDirect))
+    return saidAfter(since, heard)
   }
 
   const onReaction = async ({ user_id: user, post_id, emoji_name }: Reaction, line: Line) => {
@@ -90,7 +114,17 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
     const form = new FormData()
     form.set("channel_id", channel)
     form.set("files", new Blob([new Uint8Array(bytes)]), name)
-    return (await client.uploadFile(form)).file_infos.map(({ id }) => id)
+    // The client drops the status of a refusal that is not JSON, such as a proxy's of a file that is too large.
+    const response = await fetch(client.getFilesRoute(), {
+      method: "POST",
+      headers: { authorization: `Bearer ${token}` },
+      body: form,
+    })
+    const { ok, status: status_code } = response
+    const body = await response.text()
+    if (!ok) throw new ClientError(url, { status_code, message: `HTTP ${status_code}: ${body.slice(0, 300)}` })
+    const { file_infos }: FileUploadResponse = JSON.parse(body)
+    return file_infos.map(({ id }) => id)
   }
 
   return {
@@ -107,15 +141,16 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
           const heard = await heardIn(JSON.parse(post), channel_type === "D", sender_name)
           if (heard) await line.hear(heard)
         } else if (isReaction(message)) await onReaction(JSON.parse(message.data.reaction), line)
+        // An open socket hears nothing until the server has taken the token, and says hello.
+        else if (nameOf(message) === "hello") await line.catchUp().then(line.up)
       }
       const start = () => {
         const next = inOrder(line.missed)
         socket.addMessageListener((message) => next(() => handle(message)))
-        // An open socket hears nothing until the server has taken the token, and says hello.
-        socket.addMessageListener((message) => (nameOf(message) === "hello" ? line.up() : undefined))
         socket.addReconnectListener(line.up)
         socket.addCloseListener(() => line.down("The socket closed."))
-        socket.addMissedMessageListener(() => line.missed("The server no longer has what was said during the outage."))
+        // Only with this listener does the client start its count afresh when the server has forgotten the connection.
+        socket.addMissedMessageListener(() => {})
         socket.initialize(client.getWebSocketUrl().replace(/^http/, "ws"), token)
       }
       return connected(signal, start, () => socket.close())
@@ -150,6 +185,7 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"mattermost">): 
       if (found) await addButtons(found.id, buttons.length)
       return found ? [found.id] : []
     },
+    history,
     download: ({ ref }) => fetchFile(client.getFileRoute(ref), token),
     judge: (error) => ({
       isFinal: error instanceof RangeError || (error instanceof ClientError && isFinalStatus(error.status_code ?? 0)),

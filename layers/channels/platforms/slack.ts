@@ -1,14 +1,20 @@
 import { LogLevel, SocketModeClient } from "@slack/socket-mode"
-import { type KnownBlock, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api"
+import {
+  type ConversationsRepliesResponse,
+  type KnownBlock,
+  WebAPIPlatformError,
+  WebAPIRateLimitedError,
+  WebClient,
+} from "@slack/web-api"
 import { which } from "node-emoji"
 import type { Place } from "../../../services/ChannelSource.ts"
 import type { SettingsOf } from "../../../services/config/channels.ts"
 import type { Adapter, Button, Heard, Press } from "../Adapter.ts"
 import { toSlack } from "../markdown.ts"
-import { connected, fetchFile, inOrder, remembered } from "./common.ts"
+import { connected, fetchFile, inOrder, maxHistory, remembered, saidAfter } from "./common.ts"
 
 interface Message {
-  readonly type: string
+  readonly type?: string
   readonly subtype?: string
   readonly bot_id?: string
   readonly user?: string
@@ -34,9 +40,24 @@ type Envelope = { readonly ack: () => Promise<void> } & (
   | { readonly type: "slash_commands" }
 )
 
-const spokenSubtypes = new Set([undefined, "file_share", "thread_broadcast"])
+const spokenSubtypes = new Set([undefined, "file_share", "thread_broadcast", "me_message"])
 const passingErrors =
-  /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|invalid_auth|token_\w+)$/
+  /^(internal_error|fatal_error|service_unavailable|request_timeout|rate_?limited|team_added_to_org|not_authed|invalid_auth|account_inactive|token_\w+)$/
+
+/** Slack calls it an error when what is asked for is so already. */
+const unlessAlreadySo = (error: unknown) => {
+  const isSo =
+    error instanceof WebAPIPlatformError && /^(already_reacted|no_reaction|already_in_channel)$/.test(error.data.error)
+  if (!isSo) throw error
+}
+
+/** Without the scope, the answer is Slack's sign-in page, with status 200. */
+const refuseSignInPage =
+  (mediaType: string) =>
+  ({ headers }: Response) => {
+    if (headers.get("content-type")?.startsWith("text/html") && mediaType !== "text/html")
+      throw new Error("Slack did not hand it over. The app needs the files:read scope")
+  }
 
 const asTyped = (text: string) =>
   text
@@ -52,6 +73,7 @@ const heardIn = (event: Message, bot: string): Heard | undefined => {
   const isDirect = event.channel_type === "im"
   return {
     id: ts,
+    at: Number(ts) * 1000,
     place: {
       channel: "slack",
       isDirect,
@@ -94,6 +116,53 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
   const web = new WebClient(token, { ...clientOptions, logLevel: LogLevel.ERROR, allowAbsoluteUrls: false })
   const direct = remembered(async (users) => (await web.conversations.open({ users })).channel?.id ?? users)
   const channelOf = async ({ room, isDirect }: Place) => (isDirect ? direct(room) : room)
+
+  const botId = remembered(async () => (await web.auth.test()).user_id ?? "")
+
+  const pages = async (
+    ask: (page: { limit: number; cursor?: string }) => Promise<ConversationsRepliesResponse>,
+    isEnough: (ts: string) => boolean = () => false,
+  ) => {
+    const all: NonNullable<ConversationsRepliesResponse["messages"]> = []
+    for (let cursor = ""; ;) {
+      const { messages = [], response_metadata } = await ask({ limit: 200, ...(cursor && { cursor }) })
+      all.push(...messages)
+      cursor = response_metadata?.next_cursor ?? ""
+      if (!cursor || all.length >= maxHistory || isEnough(all.at(-1)?.ts ?? "")) return all
+    }
+  }
+
+  /** A room lists no replies, so its latest page is read however old, for the threads that have gone on. */
+  const history = async (place: Place, since: number) => {
+    const [channel, bot] = [await channelOf(place), await botId("")]
+    const isNew = (ts = "") => Number(ts) * 1000 > since
+    const roots = place.thread
+      ? []
+      : await pages(
+          (page) => web.conversations.history({ channel, ...page }),
+          (ts) => !isNew(ts),
+        )
+    const threads = place.thread
+      ? [place.thread]
+      : roots.flatMap(({ ts = "", latest_reply }) => (isNew(latest_reply) ? ts : []))
+    const messages = [...roots]
+    const oldest = (since / 1000).toFixed(6)
+    for (const ts of threads)
+      messages.push(...(await pages((page) => web.conversations.replies({ channel, ts, oldest, ...page }))))
+    const channel_type = place.isDirect ? "im" : "channel"
+    // Unlike its event, a stored message that has replies names itself as its thread.
+    const asEvent = ({ ts = "", thread_ts = ts, ...rest }: (typeof messages)[number]): Message => ({
+      ...rest,
+      channel,
+      channel_type,
+      ts,
+      ...(thread_ts !== ts && { thread_ts }),
+    })
+    return saidAfter(
+      since,
+      messages.map((each) => heardIn(asEvent(each), bot)),
+    )
+  }
 
   const pressIn = ({ user, channel: { id: channel }, message, actions }: BlockActions): Press => ({
     user: user.id,
@@ -144,6 +213,7 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
       const start = (lose: (error: unknown) => void) => {
         const next = inOrder(lose)
         socket.on("slack_event", (envelope: Envelope) => next(() => handle(envelope)))
+        socket.on("connected", () => next(line.catchUp))
         socket.on("connected", line.up).on("disconnected", () => lose(new Error("The socket closed.")))
         return socket.start()
       }
@@ -182,7 +252,8 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
         : web.conversations.replies({ ...wanted, ts: place.thread }))
       return messages.flatMap(({ ts = "", metadata }) => (JSON.stringify(metadata ?? {}).includes(nonce) ? [ts] : []))
     },
-    download: async ({ ref }) => fetchFile(ref, isOwn(ref) ? token : undefined),
+    history,
+    download: async ({ ref, mediaType }) => fetchFile(ref, isOwn(ref) ? token : undefined, refuseSignInPage(mediaType)),
     judge: (error) =>
       error instanceof WebAPIRateLimitedError
         ? { isFinal: false, retryAfterMs: error.retryAfter * 1000 }
@@ -192,7 +263,7 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
         channel: await channelOf(place),
         timestamp,
         name: which(emoji) ?? emoji,
-      }),
+      }).catch(unlessAlreadySo),
     namesOf: async (kind, id) => {
       if (kind === "rooms") return [(await web.conversations.info({ channel: id })).channel?.name]
       const { user } = await web.users.info({ user: id })
@@ -203,6 +274,6 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
       if (topic !== undefined) await web.conversations.setTopic({ channel, topic })
       return channel
     },
-    invite: (channel, users) => web.conversations.invite({ channel, users }),
+    invite: (channel, users) => web.conversations.invite({ channel, users }).catch(unlessAlreadySo),
   }
 }

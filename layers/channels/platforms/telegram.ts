@@ -64,9 +64,15 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"telegram">): Ad
       const updates = await polling.getUpdates({ offset, timeout, allowed_updates: ["message", "callback_query"] })
       if (signal.aborted) return
       line.up()
+      // After a quiet week the ids start anew, perhaps lower. All before this offset are confirmed by now.
+      offset = 0
       for (const { update_id, message, callback_query } of updates) {
         const heard = message && heardIn(message, bot)
         if (heard) await line.hear(heard)
+        if (message?.migrate_to_chat_id)
+          line.missed(
+            `The group ${message.chat.id} now has the id ${message.migrate_to_chat_id}. List that in its place.`,
+          )
         if (callback_query) await onPress(callback_query, line)
         offset = update_id + 1
       }
@@ -100,7 +106,9 @@ export const make = ({ token, url, heartbeat_secs }: SettingsOf<"telegram">): Ad
     judge: (error) => {
       if (!(error instanceof GrammyError)) return { isFinal: false }
       const { retry_after } = error.parameters
-      return { isFinal: isFinalStatus(error.error_code), retryAfterMs: retry_after && retry_after * 1000 }
+      // A malformed token is answered with 404.
+      const isFinal = isFinalStatus(error.error_code) && error.error_code !== 404
+      return { isFinal, retryAfterMs: retry_after && retry_after * 1000 }
     },
     react: ({ room }, message, emoji, isOn) =>
       api.setMessageReaction(room, Number(message), isOn && isEmoji(emoji) ? [{ type: "emoji", emoji }] : []),

@@ -47,9 +47,24 @@ export const ledger = () => {
     files: new Map<string, Buffer>(),
     /** While `isMute`, the inbound connection is open and nothing crosses it. `failures` posts are answered with 503. */
     state: { isMute: false, failures: 0 },
+    /** The next post is answered with 429 and this many seconds. `early` counts those that came before the time was up. */
+    limiter: { secs: 0, until: 0, early: 0 },
     /** Called once a post is shown. If it gives true, the answer to that post is a 503. */
     hooks: { afterPost: (): boolean | Promise<boolean> => false },
   }
+}
+
+/** The seconds that a post must still wait. */
+export const waitOf = ({ limiter }: ReturnType<typeof ledger>): number => {
+  if (Date.now() < limiter.until) limiter.early++
+  if (limiter.secs > 0) Object.assign(limiter, { secs: 0, until: Date.now() + limiter.secs * 1000 })
+  return Math.max(0, Math.ceil((limiter.until - Date.now()) / 1000))
+}
+
+/** The time, but later with each call. */
+export const ticking = () => {
+  let last = 0
+  return () => (last = Math.max(last + 1, Date.now()))
 }
 
 export interface Platform extends ReturnType<typeof ledger> {
@@ -60,8 +75,8 @@ export interface Platform extends ReturnType<typeof ledger> {
   readonly press: (message: Shown, command: string, user: string) => void
 }
 
-export const reply = (response: ServerResponse, body: unknown, status = 200) =>
-  response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body))
+export const reply = (response: ServerResponse, body: unknown, status = 200, headers = {}) =>
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body))
 
 export const formOf = ({ body, headers }: Received) =>
   new Response(new Uint8Array(body), { headers: { "content-type": headers["content-type"] ?? "" } }).formData()

@@ -1,6 +1,19 @@
 import type { WebSocket } from "ws"
 import { serve } from "../../support/server.ts"
-import { bot, fileIn, formOf, type Json, ledger, onJson, type Platform, reply, sockets, token } from "./Platform.ts"
+import {
+  bot,
+  fileIn,
+  formOf,
+  type Json,
+  ledger,
+  onJson,
+  type Platform,
+  reply,
+  sockets,
+  ticking,
+  token,
+  waitOf,
+} from "./Platform.ts"
 
 const digits = ["one", "two", "three", "four", "five", "six"]
 
@@ -9,6 +22,7 @@ export const mattermost = async (): Promise<Platform> => {
   const kept = ledger()
   const { shown, state, nextId } = kept
   const posts = new Map<string, Json>()
+  const now = ticking()
   const uploads = new Map<string, Json>()
   let events: Array<string> = []
   let live: WebSocket | undefined
@@ -16,6 +30,15 @@ export const mattermost = async (): Promise<Platform> => {
   const broadcast = (event: string, data: object) => {
     events.push(JSON.stringify({ event, data, broadcast: {}, seq: events.length }))
     if (!state.isMute) live?.send(events.at(-1) ?? "")
+  }
+
+  /** The latest first. */
+  const listOf = (wanted: (post: Json) => boolean, from = 0, count = Infinity) => {
+    const found = [...posts.values()]
+      .filter(wanted)
+      .toReversed()
+      .slice(from, from + count)
+    return { order: found.map(({ id }) => id), posts: Object.fromEntries(found.map((post) => [post.id, post])) }
   }
 
   const routes: Record<string, (parts: Array<string>, body: Json) => unknown> = {
@@ -33,13 +56,16 @@ export const mattermost = async (): Promise<Platform> => {
       return { file_infos: [{ id }] }
     },
     "GET posts/#": ([id = ""]) => posts.get(id),
-    "GET channels/#/posts": ([channel]) => ({
-      posts: Object.fromEntries([...posts].filter(([, { channel_id }]) => channel_id === channel)),
-    }),
+    "GET channels/#/posts": ([channel], { since, page = 0, per_page = 60 }) => {
+      const count = since ? 1000 : Math.min(per_page, 200)
+      return listOf((post) => post.channel_id === channel && post.create_at > (since ?? 0), page * count, count)
+    },
+    "GET posts/#/thread": ([root]) => listOf(({ id, root_id }) => id === root || root_id === root),
     "POST posts": (_, given) => {
       const { channel_id, root_id, message: text, props, file_ids } = given
-      const post = { ...given, id: nextId(), user_id: bot, type: "" }
+      const post = { ...given, id: nextId(), user_id: bot, type: "", create_at: now() }
       posts.set(post.id, post)
+      if (posts.get(root_id)?.root_id) throw new Error("A reply cannot be a root.")
       if (text.length > 16_383) throw new Error("The message is too long.")
       // An answer to a press is an ordinary post here.
       if (!props) kept.told.push(text)
@@ -75,8 +101,13 @@ export const mattermost = async (): Promise<Platform> => {
     if (kept.files.has(path)) return response.end(kept.files.get(path))
     const name = `${request.method} ${path.replaceAll(/\d+/g, "#")}`
     if (name === "POST posts" && state.failures-- > 0) return reply(response, { status_code: 503 }, 503)
+    const wait = name === "POST posts" && waitOf(kept)
+    if (wait) return response.writeHead(429, { "retry-after": wait }).end("limit exceeded")
+    // As a proxy in front of the server does.
+    if (request.body.length > 10 * 1024 * 1024) return response.writeHead(413).end("<h1>Request Entity Too Large</h1>")
+    const query = request.method === "GET" && Object.fromEntries(request.url.searchParams)
     const body =
-      name === "POST files" ? await fileIn(await formOf(request)) : JSON.parse(request.body.toString() || "{}")
+      name === "POST files" ? await fileIn(await formOf(request)) : query || JSON.parse(request.body.toString() || "{}")
     const result = routes[name]?.(path.match(/\d+/g) ?? [], body)
     if (name === "POST posts" && (await kept.hooks.afterPost())) return reply(response, { status_code: 503 }, 503)
     return result ? reply(response, result) : reply(response, { status_code: 404, message: name }, 404)
@@ -106,6 +137,7 @@ export const mattermost = async (): Promise<Platform> => {
       const post = {
         id,
         type: "",
+        create_at: posts.get(id)?.create_at ?? now(),
         user_id: user,
         channel_id: room ?? `7${user}`,
         root_id: thread,

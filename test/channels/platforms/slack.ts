@@ -1,25 +1,68 @@
 import type { WebSocket } from "ws"
 import { serve } from "../../support/server.ts"
-import { bot, fileIn, formOf, type Json, ledger, onJson, type Platform, reply, sockets, token } from "./Platform.ts"
+import {
+  bot,
+  fileIn,
+  formOf,
+  type Json,
+  ledger,
+  onJson,
+  type Platform,
+  reply,
+  sockets,
+  ticking,
+  token,
+  waitOf,
+} from "./Platform.ts"
 
-/** The Web API and Socket Mode. An envelope is sent again on each new socket until it is acknowledged. */
-export const slack = async (): Promise<Platform & { readonly deliver: (event: object) => void }> => {
+/** The Web API and Socket Mode. An envelope is sent again on each new socket until it is acknowledged, unless `expire` gives it up. */
+export const slack = async (): Promise<
+  Platform & { readonly deliver: (event: object) => void; readonly expire: () => void }
+> => {
   const kept = ledger()
   const { shown, state, nextId } = kept
   const unacknowledged = new Map<string, string>()
   let live: WebSocket | undefined
+  const now = ticking()
+  const nextTs = () => (now() / 1000).toFixed(6)
+  /** The oldest first. */
+  const stored: Array<Json> = []
   let upload = { name: "", content: "" }
 
   const show = (channel: string, more: Json) => {
-    shown.push({ id: `${nextId()}.1`, to: channel.replace(/^D/, ""), text: "", buttons: [], pings: false, ...more })
+    const ts = nextTs()
+    stored.push({
+      type: "message",
+      channel,
+      ts,
+      user: bot,
+      bot_id: "B1",
+      thread_ts: more.thread,
+      metadata: more.metadata,
+    })
+    shown.push({ id: ts, to: channel.replace(/^D/, ""), text: "", buttons: [], pings: false, ...more })
     return shown.at(-1)?.id
   }
 
-  const history = ({ channel, ts, include_all_metadata }: Json) => ({
-    messages: shown
-      .filter(({ to, thread }) => to === channel.replace(/^D/, "") && thread === ts)
-      .map(({ id, metadata }: Json) => ({ ts: id, metadata: include_all_metadata && metadata })),
-  })
+  /** A room lists its roots, the latest first. A thread lists its root and then its replies. */
+  const history = ({ channel, ts, oldest = 0, cursor = 0, limit = 100, include_all_metadata }: Json) => {
+    const here = stored.filter((each) => each.channel === channel)
+    const found = here
+      .filter((each) => each.ts === ts || (each.thread_ts === ts && Number(each.ts) > Number(oldest)))
+      .map(({ channel: _, metadata, ...each }) => {
+        const latest_reply = here.findLast(({ thread_ts }) => thread_ts === each.ts)?.ts
+        return {
+          ...each,
+          ...(latest_reply && { latest_reply, thread_ts: each.ts }),
+          metadata: include_all_metadata && metadata,
+        }
+      })
+    const end = Number(cursor) + Number(limit)
+    return {
+      messages: (ts ? found : found.toReversed()).slice(Number(cursor), end),
+      response_metadata: { next_cursor: end < found.length ? String(end) : "" },
+    }
+  }
 
   const methods: Record<string, (args: Json) => object> = {
     "auth.test": () => ({ user_id: bot }),
@@ -45,7 +88,10 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
       for (const each of shown) if (each.id === ts && !blocks.includes("actions")) each.buttons = []
       return {}
     },
-    "reactions.add": ({ timestamp, name }) => (kept.reactions.push({ message: timestamp, emoji: name }), {}),
+    "reactions.add": ({ timestamp, name }) =>
+      kept.reactions.some(({ message, emoji }) => message === timestamp && emoji === name)
+        ? { ok: false, error: "already_reacted" }
+        : (kept.reactions.push({ message: timestamp, emoji: name }), {}),
     "files.getUploadURLExternal": ({ filename }) => {
       upload = { name: filename, content: "" }
       return { upload_url: `${server.url}/upload`, file_id: "F1" }
@@ -67,6 +113,9 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
     if (request.headers.authorization !== `Bearer ${wanted}`)
       return reply(response, { ok: false, error: "invalid_auth" })
     if (kept.files.has(pathname)) return response.end(kept.files.get(pathname))
+    if (pathname.startsWith("/files/")) return response.writeHead(200, { "content-type": "text/html" }).end("Sign in")
+    const wait = name === "chat.postMessage" && waitOf(kept)
+    if (wait) return reply(response, { ok: false, error: "ratelimited" }, 429, { "retry-after": wait })
     if (name === "chat.postMessage" && state.failures-- > 0) return reply(response, {}, 503)
     const args = Object.fromEntries(new URLSearchParams(request.body.toString()))
     const result = methods[name]?.(args) ?? { ok: false, error: "unknown_method" }
@@ -94,9 +143,10 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
   return {
     ...kept,
     deliver,
+    expire: () => unacknowledged.clear(),
     limit: 3000,
     settings: `url = "${server.url}/api"\ntoken = "\${BOT}"\napp_token = "xapp-secret"`,
-    say: ({ room, user, text, thread, mention = room !== undefined, file, id = `${nextId()}.1` }) => {
+    say: ({ room, user, text, thread, mention = room !== undefined, file, id = nextTs() }) => {
       if (file) kept.files.set(`/files/${id}`, file.bytes)
       const event = {
         user,
@@ -113,6 +163,7 @@ export const slack = async (): Promise<Platform & { readonly deliver: (event: ob
           },
         ],
       }
+      if (!stored.some(({ ts }) => ts === id)) stored.push({ ...event, type: "message", subtype: file && "file_share" })
       deliver({ ...event, type: "message", subtype: file && "file_share", channel_type: room ? "channel" : "im" })
       if (mention) deliver({ ...event, type: "app_mention" })
       return id

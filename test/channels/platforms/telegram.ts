@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { type Received, serve } from "../../support/server.ts"
-import { bot, type Json, ledger, type Platform, reply, token } from "./Platform.ts"
+import { bot, type Json, ledger, type Platform, reply, token, waitOf } from "./Platform.ts"
 
 /** Whether it has only Telegram's tags, properly nested. */
 const parses = (html: string) => {
@@ -26,7 +26,7 @@ export const telegram = async (): Promise<Platform> => {
 
   const show = ({ chat_id, text = "", reply_markup, file }: Json) => {
     const buttons = reply_markup?.inline_keyboard.flat().map(({ callback_data }: Json) => callback_data) ?? []
-    if (buttons.some((data: string) => data.length > 64)) throw new Error("BUTTON_DATA_INVALID")
+    if (buttons.some((data: string) => Buffer.byteLength(data) > 64)) throw new Error("BUTTON_DATA_INVALID")
     shown.push({ id: nextId(), to: String(chat_id), thread: undefined, text, buttons, file, pings: false })
     return { message_id: Number(shown.at(-1)?.id) }
   }
@@ -38,7 +38,7 @@ export const telegram = async (): Promise<Platform> => {
     getUpdates: async ({ offset, timeout }) => {
       updates = updates.filter(({ update_id }) => update_id >= offset)
       for (let waited = 0; waited < timeout * 1000 && updates.length === 0; waited += 5) await sleep(5)
-      return state.isMute ? new Promise(() => {}) : updates
+      return state.isMute ? new Promise(() => {}) : updates.slice(0, 100)
     },
     sendMessage: (args) => {
       if (!args.text || args.text.length > 4096 || !parses(args.text)) throw new Error("Bad Request: bad text")
@@ -61,6 +61,9 @@ export const telegram = async (): Promise<Platform> => {
     if (given !== token) return refuse(401, "Unauthorized")
     if (isFile) return response.end(kept.files.get(name))
     if (name === "sendMessage" && state.failures-- > 0) return refuse(503, "Service Unavailable")
+    const retry_after = name === "sendMessage" && waitOf(kept)
+    if (retry_after)
+      return reply(response, { ok: false, error_code: 429, description: "Wait", parameters: { retry_after } }, 429)
     try {
       const args = name === "sendDocument" ? multipartOf(request) : JSON.parse(request.body.toString() || "{}")
       return reply(response, { ok: true, result: await methods[name]?.(args) })

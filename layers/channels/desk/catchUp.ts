@@ -1,0 +1,82 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import type { ChannelError, Place } from "../../../services/ChannelSource.ts"
+import { type ChannelName, channelsConfig } from "../../../services/config/channels.ts"
+import type { Heard } from "../Adapter.ts"
+import { roomsOf } from "../admission.ts"
+import type { Desk } from "./Desk.ts"
+
+/** An older request may well no longer be wanted. */
+const furthestBackMs = 24 * 60 * 60 * 1000
+/** How long new messages wait, so that they are heard after those that were missed. */
+const headStartMs = 10_000
+const retries = 3
+
+/**
+ * Hears what was said while nothing listened, on a platform that does not deliver it later. The note under `cursor` is
+ * the platform's time of the last message seen. It stands still during a catch-up, so one that is cut off is made again,
+ * and the inbox drops the repeats.
+ */
+export const makeCatchUp = Effect.fnUntraced(function* <E>(
+  channel: ChannelName,
+  { config, clients, notes, logged }: Desk,
+  cursor: string,
+  hear: (heard: Heard) => Effect.Effect<void, E>,
+) {
+  const scope = yield* Effect.scope
+  let running: { readonly fiber: Fiber.Fiber<void>; readonly headStart: Fiber.Fiber<unknown> } | undefined
+  let isBehind = true
+  let latest = 0
+
+  const advance = () => notes.set(cursor, String(latest), { sync: false })
+  const see = (heard: Heard) => Effect.map(hear(heard), () => void (latest = Math.max(latest, heard.at ?? 0)))
+
+  const missedIn = (place: Place, since: number, attempt = 0): Effect.Effect<ReadonlyArray<Heard>> =>
+    Effect.catchAll(
+      clients.call(channel, (adapter) => adapter.history?.(place, since)),
+      ({ reason, message, retryAfterMs = 500 * 4 ** attempt }: ChannelError) =>
+        reason === "unreachable" && attempt < retries
+          ? Effect.delay(missedIn(place, since, attempt + 1), retryAfterMs)
+          : Effect.as(Effect.logWarning(`What was missed in ${place.room} could not be read. ${message}`), []),
+    )
+
+  const placesNow = Effect.map(config.current(), (generation): ReadonlyArray<Place> => {
+    const settings = channelsConfig.of(generation)[channel]
+    const people = Object.keys(settings?.users ?? {}).filter((id) => id !== "*")
+    return [
+      ...Object.keys(settings ? roomsOf(settings) : {}).map((room) => ({ channel, room, isDirect: false })),
+      ...people.map((room) => ({ channel, room, isDirect: true })),
+    ]
+  })
+
+  const readMissed = Effect.gen(function* () {
+    const now = yield* Clock.currentTimeMillis
+    const seen = yield* notes.get(cursor)
+    // What was said before the first connection is never answered.
+    const since = seen === undefined ? now : Math.max(Number(seen), now - furthestBackMs)
+    latest = Math.max(latest, since)
+    yield* Effect.forEach(
+      seen === undefined ? [] : yield* placesNow,
+      (place) => Effect.flatMap(missedIn(place, since), Effect.forEach(see)),
+      { concurrency: 4, discard: true },
+    )
+    isBehind = false
+    yield* advance()
+  })
+
+  return {
+    start: Effect.gen(function* () {
+      if (running) yield* Fiber.interrupt(running.fiber)
+      isBehind = true
+      const fiber = yield* Effect.forkIn(logged(readMissed), scope)
+      running = { fiber, headStart: yield* Effect.forkIn(Effect.timeoutOption(Fiber.await(fiber), headStartMs), scope) }
+    }),
+    /** For a message that arrives by itself. */
+    hear: Effect.fnUntraced(function* (heard: Heard) {
+      if (running) yield* Fiber.await(running.headStart)
+      yield* see(heard)
+      if (!isBehind) yield* advance()
+    }),
+  }
+})

@@ -1,0 +1,68 @@
+import { describe, expect, it } from "vitest"
+import { pause } from "../../layers/backup/paused.ts"
+import { discord } from "./platforms/discord.ts"
+import { mattermost } from "./platforms/mattermost.ts"
+import type { Platform } from "./platforms/Platform.ts"
+import { slack } from "./platforms/slack.ts"
+import { guest, owner, staff, stranger, team, teamRoom, unlistedRoom } from "./team.ts"
+
+const platforms: Record<string, () => Promise<Platform & { readonly expire?: () => void }>> = {
+  slack,
+  discord,
+  mattermost,
+}
+
+describe.each(Object.entries(platforms))("what was said before, on %s", { timeout: 90_000 }, (name, start) => {
+  it("is answered once and in order if the daemon was down, but not if it was never set up or has been restored", async () => {
+    const { platform, shown, restart, chela } = await team(name, async () => {
+      const fresh = await start()
+      fresh.say({ room: teamRoom, user: staff, text: "before the set-up" })
+      fresh.expire?.()
+      return fresh
+    })
+    const old = platform.say({ room: teamRoom, user: staff, text: "first" })
+    await shown("Echo: first")
+    await restart("SIGTERM", () => {
+      const thread = platform.say({ room: teamRoom, user: staff, text: "new thread" })
+      platform.say({ room: teamRoom, user: staff, text: "follow-up", thread, mention: false })
+      for (let i = 0; i < 250; i++) platform.say({ room: teamRoom, user: staff, text: "chatter", mention: false })
+      platform.say({ room: unlistedRoom, user: staff, text: "unlisted room" })
+      platform.say({ room: teamRoom, user: stranger, text: "unlisted person" })
+      platform.say({ user: owner, text: "direct" })
+      platform.say({ room: teamRoom, user: staff, text: "old thread", thread: old, mention: false })
+      platform.expire?.()
+    })
+    await Promise.all([shown("Echo: follow-up"), shown("Echo: direct", owner), shown("Echo: old thread")])
+
+    await restart("SIGTERM", async () => {
+      platform.say({ user: owner, text: "answered by the other home" })
+      platform.expire?.()
+      pause(chela.home, "a backup")
+      await chela.run("backup", "resume")
+    })
+    platform.say({ user: owner, text: "last" })
+    await shown("Echo: last")
+    const texts = platform.shown.map(({ text }) => text.replace("Echo: ", ""))
+    expect(texts.toSorted()).toEqual(["direct", "first", "follow-up", "last", "new thread", "old thread"])
+    expect(texts.indexOf("new thread")).toBeLessThan(texts.indexOf("follow-up"))
+  })
+
+  it("is quoted once when Chela is called into a thread, if its speaker has the same audience", async () => {
+    const { platform, shown, model } = await team(name, start, { script: ["One.", "Two."] })
+    const thread = platform.say({ room: teamRoom, user: staff, text: "the build is red", mention: false })
+    for (const [user, text] of [
+      [guest, "from a guest"],
+      [stranger, "from a stranger"],
+      [owner, "since noon"],
+    ] as const) {
+      platform.say({ room: teamRoom, user, text, thread, mention: false })
+    }
+    platform.say({ room: teamRoom, user: staff, text: "why?", thread })
+    await shown("One.")
+    platform.say({ room: teamRoom, user: staff, text: "sure?", thread })
+    await shown("Two.")
+    const [first, second] = model.requests[1]?.prompts ?? []
+    expect(first).toMatch(/^\[Earlier.*\n.*id 12\] "the build is red"\n.*id 11\] "since noon"\n\n.*id 12\] why\?$/)
+    expect(second).toMatch(/^\[[^\n]*id 12\] sure\?$/)
+  })
+})
