@@ -74,7 +74,7 @@ for (const [kind, [count]] of Object.entries(seeds)) {
   const samples = [[], []]
   // They take turns, so that both are as warm.
   for (let round = 0; round < 9; round++) for (const i of [0, 1]) samples[i].push(await cpuPerStep(pair[i]))
-  console.log(`| ${kind} | ${count} | ${samples.map((each) => median(each).toFixed(2)).join(" | ")} |`)
+  console.log(`| ${kind} | ${String(count)} | ${samples.map((each) => median(each).toFixed(2)).join(" | ")} |`)
   for (const runtime of pair) await runtime.dispose()
 }
 

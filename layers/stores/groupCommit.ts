@@ -42,7 +42,7 @@ const makeOutcome = <A, E>() => {
       outcome = given
       for (const resume of waiting) resume(given)
     },
-    wait: Effect.async<A, E>((resume) => void (outcome ? resume(outcome) : waiting.push(resume))),
+    wait: Effect.async<A, E>((resume) => (outcome ? resume(outcome) : void waiting.push(resume))),
   }
 }
 
