@@ -25,7 +25,12 @@ export async function obedientModel(onRequest) {
 
     const step = body.messages.slice(at).filter(({ role }) => role === "tool").length
     const [name, input] = JSON.parse(/calls=(\[.*\])/.exec(prompt)?.[1] ?? "[]")[step] ?? []
-    const call = { index: 0, id: `call_${++ids}`, type: "function", function: { name, arguments: JSON.stringify(input) } }
+    const call = {
+      index: 0,
+      id: `call_${++ids}`,
+      type: "function",
+      function: { name, arguments: JSON.stringify(input) },
+    }
     if (name) send({ tool_calls: [call] }, "tool_calls")
     else send({ content: "Done." }, "stop")
     return response.end("data: [DONE]\n\n")

@@ -3,7 +3,8 @@ const { renameSync, writeFileSync } = require("node:fs")
 const { setFlagsFromString } = require("node:v8")
 const { runInNewContext } = require("node:vm")
 
-const withDescendants = (fibers) => [...(fibers ?? [])].reduce((sum, each) => sum + 1 + withDescendants(each._children), 0)
+const withDescendants = (fibers) =>
+  [...(fibers ?? [])].reduce((sum, each) => sum + 1 + withDescendants(each._children), 0)
 
 process.on("SIGUSR2", () => {
   setFlagsFromString("--expose-gc")

@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
+import { isUtf8 } from "node:buffer"
 import { existsSync, readFileSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import type { BriefingSource } from "../../services/Briefing.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { Policy } from "../../services/Policy.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { decode, formatOf } from "../files/format.ts"
 import { isClosed, movedTo } from "../policy/places.ts"
 import { isWithin, realPath } from "../policy/realPath.ts"
 
@@ -24,7 +26,13 @@ const describe = (path: string, real: string) => {
   const stats = statSync(real)
   if (!stats.isFile()) return ""
   if (stats.size > maxBytes) return `${path} is over ${maxBytes / 1024} KiB and was not loaded. Tell the user.`
-  return `Project instructions from ${path}:\n\n${new TextDecoder().decode(readFileSync(real)).replaceAll("\r\n", "\n").trim()}`
+  const bytes = readFileSync(real)
+  const format = formatOf(bytes)
+  if (format.kind !== "text") return `${path} is not UTF-8 text and was not loaded. Tell the user.`
+  const text = decode(bytes, format).replaceAll(/\r\n?/g, "\n").trim()
+  const isGarbled = format.encoding === "utf-8" && !isUtf8(bytes)
+  const caveat = isGarbled ? ", which is not UTF-8, so that some letters are lost (tell the user)" : ""
+  return `Project instructions from ${path}${caveat}:\n\n${text}`
 }
 
 /** Briefs the model with the `AGENTS.md` files that apply to the workspace. */

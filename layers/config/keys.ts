@@ -1,12 +1,21 @@
+import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import type { Generation } from "../../services/config/Section.ts"
 import type { ConfigEdit } from "../../services/ConfigGeneration.ts"
 
 export type Key = ConfigEdit["key"]
 
+const unescaped = (text: string) =>
+  Either.getOrElse(
+    Either.try(() => String(JSON.parse(`"${text}"`))),
+    () => text,
+  )
+
 /** A part with a dot in it is quoted, as in `models.settings."openai/gpt-4.1".images`. */
 export const parseKey = (dotted: string): Key =>
-  [...dotted.matchAll(/"([^"]*)"|'([^']*)'|([^.]+)/g)].map(([, double, single, bare]) => double ?? single ?? bare ?? "")
+  [...dotted.matchAll(/"((?:[^"\\]|\\.)*)"|'([^']*)'|([^.]+)/g)].map(([, double, single, bare]) =>
+    double === undefined ? (single ?? bare ?? "") : unescaped(double),
+  )
 
 export const formatKey = (key: Key): string =>
   key.map((part) => (/^[\w-]+$/.test(part) ? part : JSON.stringify(part))).join(".")

@@ -28,12 +28,12 @@ const hints: ReadonlyArray<readonly [RegExp, string]> = [
 ]
 
 /** The parser's own message quotes the lines around the fault, and those may hold secrets. */
-const syntaxError = (path: string, text: string, { message, line }: TomlError) => {
+export const syntaxFault = (text: string, { message, line }: TomlError): string => {
   const row = text.split("\n")[line - 1]?.trimEnd() ?? ""
   const key = /^\s*([\w.-]+)\s*=/.exec(row)?.[1]
-  const cause = message.replace(/^Invalid TOML document: |\n[^]*/g, "")
+  const cause = message.replace(/^Invalid TOML document: |\.?\n[^]*/g, "")
   const hint = hints.find(([pattern]) => pattern.test(row))?.[1] ?? ""
-  return new ConfigError({ message: `${path}:${line}: ${key ? `${key}: ` : ""}Not TOML: ${cause}. ${hint}`.trim() })
+  return `${key ? `${key}: ` : ""}Not TOML: ${cause}. ${hint}`.trim()
 }
 
 export const configError = (path: string, cause: unknown): ConfigError =>
@@ -54,6 +54,9 @@ export const readToml = (path: string): Either.Either<Saved, ConfigError> => {
       text = bytes.toString()
       return { text, values: parseToml(text) }
     },
-    catch: (cause) => (cause instanceof TomlError ? syntaxError(path, text, cause) : configError(path, cause)),
+    catch: (cause) =>
+      cause instanceof TomlError
+        ? new ConfigError({ message: `${path}:${cause.line}: ${syntaxFault(text, cause)}` })
+        : configError(path, cause),
   })
 }

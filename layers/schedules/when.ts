@@ -22,8 +22,7 @@ export const parseDuration = (text: string): Parsed<number> => {
     .trim()
     .toLowerCase()
     .replace(/^(in|every)\s+/, "")
-    .slice(0, 100)
-  const parts = [...bare.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*/gy)]
+  const parts = [...bare.matchAll(/(\d+(?:\.\d+)?)\s*([a-z]+)[\s,]*(?:and\s+(?=\d))?/gy)]
   const ms = parts.reduce(
     (sum, [, count, unit = ""]) => sum + Number(count) * (units.find(([name]) => name.test(unit))?.[1] ?? NaN),
     0,

@@ -1,39 +1,13 @@
 import * as Predicate from "effect/Predicate"
-import { parseDocument } from "yaml"
 import type { Skill } from "../../services/Skills.ts"
+import { splitFrontMatter } from "../outside/frontMatter.ts"
 
 export type Described = Pick<Skill, "name" | "description" | "instructions" | "shown" | "subagent">
 
-const frontMatter = /^\s*(?:<!--(?:(?!-->)[^])*-->\s*)*---[^\S\n]*\n((?:.*\n)*?)(?:---|\.\.\.)[^\S\n]*(?:\n|$)/
+const keys = ["name", "description", "always", "disable-model-invocation", "metadata"] as const
+type Key = (typeof keys)[number]
 
-/** A value of prose that is neither quoted nor a block, with the indented lines that continue it. */
-const prose =
-  /^(description) *:[^\S\n]*(?:\n[^\S\n]+)?(?!\s|[>|][-+\d]*[^\S\n]*(?:#.*)?$|["'])(.+(?:\n+[^\S\n]+.*)*)/gim
-
-/** People write prose as it comes, and YAML would refuse a `: ` in it and cut it short at a ` #`. */
-const quoted = (yaml: string) =>
-  yaml.replaceAll(prose, (_, key: string, text: string) => `${key}: ${JSON.stringify(text.replaceAll(/\s+/g, " "))}`)
-
-/** A field at the top level, with the lines below it that are its own. */
-const entry = /^([\w-]+) *:.*\n(?:(?:[^\S\n].*|[-\]}].*)?\n)*/gm
-const isRead = /^(name|description|always|disable-model-invocation)$/i
-
-/** Other programs' fields are often not YAML, as in `globs: *.ts`, and that is no reason to lose the skill. */
-const onlyRead = (yaml: string) =>
-  yaml.replaceAll(entry, (text, key: string) =>
-    isRead.test(key) || (key === "metadata" && text.includes("subagent")) ? text : text.replaceAll(/.+/g, ""),
-  )
-
-const fieldsOf = (yaml: string): Readonly<Record<string, unknown>> => {
-  const document = parseDocument(quoted(onlyRead(yaml).replaceAll(/^\t+/gm, (tabs) => "  ".repeat(tabs.length))), {
-    schema: "failsafe",
-  })
-  const [error] = document.errors
-  if (error) throw new Error(`Its front matter is not YAML: ${error.message.split("\n")[0]?.replace(/:$/, ".")}`)
-  const fields: unknown = document.toJS() ?? {}
-  if (!Predicate.isRecord(fields)) throw new Error("Its front matter must be lines of `key: value`.")
-  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value]))
-}
+const isRead = (key: Key, field: string) => key !== "metadata" || field.includes("subagent")
 
 export const checkedName = (name: string): string => {
   if (/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_ .:-]{0,63}$/u.test(name)) return name.normalize()
@@ -48,20 +22,21 @@ const subagentIn = (metadata: unknown) => {
 
 /** Throws with the reason. The name defaults to the folder's. Without front matter, the first paragraph describes it. */
 export const parseMarkdown = (text: string, fallbackName: string): Described => {
-  const [head = "", yaml] = frontMatter.exec(text) ?? []
-  if (yaml === undefined && /^\s*---/.test(text)) throw new Error("Its front matter has no closing line of ---.")
-  const fields = fieldsOf(yaml ?? "")
-  const field = (key: string) => {
-    const value = fields[key] ?? ""
+  const { fields, body: instructions } = splitFrontMatter(text, keys, isRead)
+  const field = (key: Key) => {
+    const value = fields?.[key] ?? ""
     if (typeof value !== "string") throw new Error(`Its ${key} must be text.`)
     return value.trim()
   }
-  const isOn = (key: string) => /^(true|yes|on)$/i.test(field(key))
-  const instructions = text.slice(head.length).trim()
-  const opening = yaml === undefined ? /^[^#\s].*(\n.+)*/m.exec(instructions)?.[0] : undefined
+  const isOn = (key: Key) => {
+    if (/^(true|yes|on|1)$/i.test(field(key))) return true
+    if (/^(false|no|off|0|null|)$/i.test(field(key))) return false
+    throw new Error(`Its ${key} must be true or false.`)
+  }
+  const opening = fields === undefined ? /^[^#\s].*(\n.+)*/m.exec(instructions)?.[0] : undefined
   const description = (opening ?? field("description")).replaceAll(/\s+/g, " ")
   if (description === "") throw new Error("It has no description. Add `description: ...` to its front matter.")
   const shown = isOn("disable-model-invocation") ? "never" : isOn("always") ? "whole" : "line"
   const name = checkedName(field("name") || fallbackName)
-  return { name, description, instructions, shown, subagent: subagentIn(fields["metadata"]) }
+  return { name, description, instructions, shown, subagent: subagentIn(fields?.metadata) }
 }

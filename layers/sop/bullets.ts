@@ -3,13 +3,14 @@ import * as Predicate from "effect/Predicate"
 import { sopModes, type SopStep } from "../../services/Sop.ts"
 import { isCondition } from "../../services/SopCondition.ts"
 import { parseToml } from "../config/toml.ts"
+import { isTooDeep, tooDeep } from "../outside/faults.ts"
 
 /** A value that is not understood is never skipped, since it may have been a gate or a limit. */
 const expected = (what: string): never => {
   throw new Error(`Expected ${what}.`)
 }
 
-const listOf = (text: string) => text.split(/[,\s[\]"'`]+/).filter(Boolean)
+const listOf = (text: string) => text.split(/[,;\s[\]"'`“”‘’，、]+/).filter(Boolean)
 const numberOf = (text: string) => (/^\d{1,6}$/.test(text.trim()) ? Number(text) : expected("a step number"))
 const oneOf = <A extends string>(choices: ReadonlyArray<A>, text: string) =>
   choices.find((each) => each === text.toLowerCase()) ?? expected(`one of ${choices.join(", ")}`)
@@ -22,6 +23,7 @@ const objectOf = (text: string) => {
     Either.orElse(() => Either.try(() => parseToml(`value = ${text}`)["value"])),
     Either.getOrUndefined,
   )
+  if (isTooDeep(parsed)) throw new Error(tooDeep)
   return Predicate.isRecord(parsed) ? parsed : expected("a JSON object or an inline TOML table, on one line")
 }
 

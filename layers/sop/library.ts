@@ -1,8 +1,10 @@
 import * as Either from "effect/Either"
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import type { SopFiles, SopFolder, SopMode } from "../../services/Sop.ts"
 import { parseToml, readToml } from "../config/toml.ts"
+import { messageOf } from "../outside/spec.ts"
+import { readText } from "../outside/text.ts"
 import { replaceFile } from "../replaceFile.ts"
 import { headerOf } from "./manifest.ts"
 import { parseSteps } from "./steps.ts"
@@ -11,12 +13,8 @@ const maxBytes = 1024 * 1024
 
 const readMarkdown = (path: string) =>
   Either.try({
-    try: () => {
-      const stats = statSync(path)
-      if (!stats.isFile() || stats.size > maxBytes) throw new Error("too large")
-      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))
-    },
-    catch: () => (existsSync(path) ? "SOP.md must be a UTF-8 file of at most 1 MiB." : "SOP.md is missing."),
+    try: () => readText(path, maxBytes),
+    catch: (cause) => (existsSync(path) ? `SOP.md: ${messageOf(cause)}` : "SOP.md is missing."),
   })
 
 const folderOf = (

@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
-import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { admissionPolicies, type Sop, type SopMode, sopModes, sopPriorities } from "../../services/Sop.ts"
 import { isCondition } from "../../services/SopCondition.ts"
+import { faultsIn } from "../outside/faults.ts"
 import { whenOf } from "../schedules/when.ts"
 
 const orElse = <A, I>(schema: Schema.Schema<A, I>, fallback: NoInfer<A>) =>
@@ -60,22 +60,13 @@ const Manifest = Schema.Struct({
 
 const decode = Schema.decodeUnknownEither(Manifest, { errors: "all", onExcessProperty: "error" })
 
-const faultsIn = (error: ParseResult.ParseError) => {
-  const issues = ParseResult.ArrayFormatter.formatErrorSync(error).filter(
-    ({ message }) => !message.startsWith("Expected undefined"),
-  )
-  const byKey = new Map<string, Array<string>>()
-  for (const { path, message } of issues) byKey.set(path.join("."), [...(byKey.get(path.join(".")) ?? []), message])
-  return Array.from(byKey, ([key, messages]) => `SOP.toml: ${key}: ${messages.join("; or ").slice(0, 400)}`)
-}
-
 /** An unknown key is an error: a misspelt `execution_mode` would otherwise drop a gate. */
 export const headerOf = (
   values: unknown,
   defaultMode: SopMode,
 ): Either.Either<Omit<Sop, "steps">, ReadonlyArray<string>> =>
   Either.mapBoth(decode(values), {
-    onLeft: faultsIn,
+    onLeft: ({ issue }) => faultsIn(issue).map((fault) => `SOP.toml: ${fault}`),
     onRight: ({ sop, triggers }) => ({
       name: sop.name,
       description: sop.description,

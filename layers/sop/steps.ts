@@ -1,9 +1,13 @@
 import type { SopStep } from "../../services/Sop.ts"
 import { bullets } from "./bullets.ts"
 
-const numbered = /^(\d+)[.)]\s+(.*)$/
-const boldTitle = /^\*\*(.+?)\*\*\s*[—–:-]?\s*(.*)$/
-const setting = /^[*`]*([a-z]+(?:[ _-][a-z]+)?)[*`]*\s*:(?:\*\*|`(?=\s))?\s*(.*)$/i
+const maxLines = 10_000
+
+const numbered = /^(\d+)[.)](?:\s+|(?=\*\*))(.*)$/s
+const boldTitle = /^\*\*(.+?)\*\*\s*[—–:-]?\s*(.*)$/s
+const bullet = /^(?:[-+•◦▪‣·–—]|\*(?=\s))\s*(?:\[[ x]\]\s*)?/i
+const setting = /^[*`]*([a-z]+(?:[ _-][a-z]+)?)[*`]*\s*([:：=])(?:\*\*|`(?=\s))?\s*(.*)$/is
+const likeSetting = /^[a-z]+[_-][a-z]+$|^(requires?|needs?) (confirmation|approval)$/
 
 /** Reads the numbered list under `## Steps`. */
 export const parseSteps = (markdown: string) => {
@@ -18,27 +22,40 @@ export const parseSteps = (markdown: string) => {
   }
   const addText = (text: string) => amend(({ body }) => ({ body: body === "" ? text : `${body}\n${text}` }))
 
-  /** False when it is only prose. */
-  const applySetting = (text: string, place: string) => {
-    const [, written = "", value = ""] = setting.exec(text) ?? []
-    const read = bullets.get(written.toLowerCase().replace(/[ -]/, "_"))
+  /** False when it is only prose. A name of two words is never prose, so it needs neither a bullet nor a colon. */
+  const applySetting = (text: string, place: string, isBullet = true) => {
+    const [, written = "", sign, value = ""] = setting.exec(text) ?? []
+    const name = written.toLowerCase().replace(/[ -]/, "_")
+    const read = bullets.get(name)
     if (!read) {
-      if (/^[a-z]+[_-][a-z]+$/.test(written))
+      if (isBullet && likeSetting.test(written.includes(" ") ? written.toLowerCase() : written))
         warnings.push(`${place}: "${written}" is no setting, so it is read as text.`)
+      return false
+    }
+    if (!name.includes("_") && (!isBullet || sign === "=")) {
+      if (written === name) warnings.push(`${place}: this is read as text. A setting is written "- ${name}: VALUE".`)
       return false
     }
     try {
       amend((step) => read(value.replace(/^`(.*)`$/, "$1"), step))
     } catch (error) {
       // "- Output: a short summary" is a sentence, not a schema.
-      if (/^[A-Z][a-z]+$/.test(written) && /^\w+ \w/.test(value)) return false
+      if ((/^[A-Z][a-z]+$/.test(written) || !isBullet) && /^\w+ \w/.test(value)) return false
       errors.push(`${place}: ${written}: ${error instanceof Error ? error.message : String(error)}`)
     }
     return true
   }
 
-  for (const [index, line] of markdown.split(/\r\n?|\n/).entries()) {
-    const [text, place] = [line.trim(), `SOP.md:${index + 1}`]
+  const lines = markdown.split(/\r\n?|\n/)
+  if (lines.length > maxLines) return { steps, errors: ["SOP.md: it has over 10,000 lines."], warnings }
+  for (const [index, line] of lines.entries()) {
+    const [text, place] = [
+      line
+        .replaceAll(/[\u00a0\u202f]/g, " ")
+        .replaceAll("\u200b", "")
+        .trim(),
+      `SOP.md:${index + 1}`,
+    ]
     const isFence = /^(```[^`]*$|~~~)/.test(text)
     if (isFence) isInFence = !isInFence
     const indent = line.replaceAll("\t", "    ").search(/\S/)
@@ -60,7 +77,7 @@ export const parseSteps = (markdown: string) => {
       for (const part of body.startsWith("kind:") ? body.split(" / ") : [body]) {
         if (!(body.startsWith("kind:") && applySetting(part, place))) addText(part)
       }
-    } else if (isInSteps && text !== "" && !(/^[-*+•]\s/.test(text) && applySetting(text.slice(1).trim(), place))) {
+    } else if (isInSteps && text !== "" && !applySetting(text.replace(bullet, ""), place, bullet.test(text))) {
       addText(text)
     }
   }

@@ -2,11 +2,11 @@ import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import JSON5 from "json5"
 import { messageOf } from "../../layers/outside/spec.ts"
 import { readText } from "../../layers/outside/text.ts"
 import { legalServerName } from "../../services/config/mcp.ts"
 import { valueIn } from "../../services/config/Section.ts"
+import { parseLooseJson } from "./looseJson.ts"
 
 export interface Imported {
   readonly name: string
@@ -61,7 +61,7 @@ const tableOf = (raw: unknown): Imported["table"] => {
 
 /** The servers in another program's JSON, which may have comments and trailing commas. */
 export const serversIn = (path: string): Either.Either<ReadonlyArray<Imported>, string> =>
-  Either.try({ try: (): unknown => JSON5.parse(readText(path, maxBytes)), catch: messageOf }).pipe(
+  Either.try({ try: () => parseLooseJson(readText(path, maxBytes)), catch: messageOf }).pipe(
     Either.flatMap((json) => {
       const servers = [["mcpServers"], ["servers"], ["mcp", "servers"]]
         .map((key) => valueIn(json, key))

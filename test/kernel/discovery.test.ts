@@ -1,8 +1,10 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
+import * as fc from "effect/FastCheck"
 import * as Schema from "effect/Schema"
 import { Agent, builtins, Chela, Tool } from "../../src/index.ts"
 import { calling, echo, scripted } from "../support/agent.ts"
+import { awkward, seeded } from "../support/properties.ts"
 
 const named = (name: string, description = "Does nothing.") =>
   Tool.make({ name, description, input: Schema.Struct({}), needs: [], readOnly: true, run: () => Effect.succeed(name) })
@@ -98,6 +100,15 @@ describe("execute_pipeline", () => {
       expect(long.output).toContain("of 5000 characters")
     }),
   )
+
+  it.effect("joins any two results as they are, even into what reads as a reference", () => {
+    const texts = fc.sample(fc.tuple(awkward, awkward), seeded(50))
+    return Effect.forEach(texts, ([a, b]) => {
+      const [head, tail] = [`<${a}{{step[0]`, `.result}}${b}>`]
+      const steps = [echoing(head), echoing(tail), echoing("{{step[0].result}}{{ step[1].result }}")]
+      return Effect.map(run(steps, { result: "last" }), ({ output }) => expect(output).toBe(head + tail))
+    })
+  })
 
   it.effect("judges each step, and keeps earlier results when one fails", () =>
     Effect.gen(function* () {

@@ -133,14 +133,15 @@ it(`the daemon loses nothing and repeats nothing over ${kills} kills`, { timeout
 
   const settled = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 60_000, interval: 500 })
   const said = [...sent.values()].flatMap(({ results }) => results).join("\n")
-  if (process.env["DUMP"]) (await import("node:fs")).writeFileSync(process.env["DUMP"], JSON.stringify([...sent], null, 1))
   const started = { jobs: matches(said, /^Job (\w+)/gm), children: matches(said, /^Started (\w+)/gm) }
   const schedules = matches(said, /^m\d+ \((cron_\w+)\)/gm)
   for (const [session, { results }] of sent) {
     await settled(async () => {
       const events = await daemon.get(`/api/sessions/${session}/events`)
       const texts: Array<string> = events.flatMap((event: { message?: { text?: string } }) => event.message?.text ?? [])
-      expect(texts).toEqual(expect.arrayContaining(answers.flatMap((each) => (each.session === session ? each.text : []))))
+      expect(texts).toEqual(
+        expect.arrayContaining(answers.flatMap((each) => (each.session === session ? each.text : []))),
+      )
       const news = events.filter(({ type }: { type: string }) => type === "user").map(JSON.stringify)
       for (const id of matches(results.join("\n"), /^(?:Job|Started) (\w+)/gm)) {
         expect([id, news.filter((text: string) => text.includes(id)).length]).toEqual([id, 1])
@@ -168,8 +169,14 @@ it(`the daemon loses nothing and repeats nothing over ${kills} kills`, { timeout
   expect(ledger).toEqual(expect.arrayContaining(reported))
   expect(files.filter((mark) => !existsSync(join(chela.workspace, `${mark}.txt`)))).toEqual([])
   expect((await chela.call("memory_get", { ids: memories })).data).toHaveLength(memories.length)
-  const exercised = { ...started, schedules, reported, files, memories, hooked: deliveries.accepted.filter((mark) => ledger.includes(mark)) }
-  if (process.env["DUMP"]) console.log(Object.entries(exercised).map(([k, v]) => k + v.length), ledger.length, answers.length, deliveries.accepted.length, said.split("outcome unknown").length)
+  const exercised = {
+    ...started,
+    schedules,
+    reported,
+    files,
+    memories,
+    hooked: deliveries.accepted.filter((mark) => ledger.includes(mark)),
+  }
   expect(Object.entries(exercised).filter(([, marked]) => marked.length === 0)).toEqual([])
   expect(await daemon.signal("SIGTERM")).toMatchObject({ code: 0 })
   expect(await chela.run("audit", "verify")).toMatchObject({ code: 0 })

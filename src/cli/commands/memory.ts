@@ -1,16 +1,14 @@
 import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import { readFile } from "node:fs/promises"
-import { buffer } from "node:stream/consumers"
-import { decodeBuffer } from "encoding-sniffer"
+import { faultsIn } from "../../../layers/outside/faults.ts"
 import { MemoryPlane, type Recalled } from "../../../services/MemoryPlane.ts"
 import type { Audience } from "../../../services/Principal.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { host } from "../host.ts"
+import { namedText } from "../namedText.ts"
 import { asOperator } from "../operator.ts"
 import { caller, flag, json, limit, maybe } from "../options.ts"
 import { localTime, note, printJson, report, table } from "../output.ts"
@@ -122,22 +120,15 @@ const Exported = Schema.parseJson(
   ),
 )
 
-const readExport = Effect.fnUntraced(function* (file: string) {
-  const bytes = yield* Effect.tryPromise({
-    try: () => (file === "-" ? buffer(process.stdin) : readFile(file)),
-    catch: (error) => new UsageError({ message: `${file} cannot be read: ${String(error)}` }),
-  })
-  const text = decodeBuffer(bytes, { transportLayerEncodingLabel: "utf-8" })
-  if (text.includes("\ufffd") && !bytes.includes("\ufffd")) {
-    return yield* new UsageError({ message: `${file} is not UTF-8. Save it in that encoding.` })
-  }
-  return yield* Effect.mapError(Schema.decode(Exported)(text), (error) => {
-    const [first] = ParseResult.ArrayFormatter.formatErrorSync(error)
-    return new UsageError({
-      message: `${file} is not an export of memories: ${first?.path.join(".")} ${first?.message.slice(0, 200)}`,
-    })
-  })
-})
+const maxExportMiB = 256
+
+const readExport = (file: string) =>
+  Effect.flatMap(namedText(file, maxExportMiB), (text) =>
+    Effect.mapError(
+      Schema.decode(Exported)(text),
+      ({ issue }) => new UsageError({ message: `${file} is not an export of memories: ${faultsIn(issue)[0]}` }),
+    ),
+  )
 
 const importAll = command(
   "Store all the memories of an export, or none; - reads stdin",

@@ -1,13 +1,11 @@
 import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
-import { readFileSync } from "node:fs"
 import { text } from "node:stream/consumers"
 import type { RunOptions } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
 import { command } from "../command.ts"
-import { Failed, UsageError } from "../failures.ts"
+import { Failed } from "../failures.ts"
 import { withFront } from "../front.ts"
 import { callerFrom } from "../host.ts"
 import { caller, json, maybe, model } from "../options.ts"
@@ -19,14 +17,9 @@ const prompt = Args.text({ name: "PROMPT" }).pipe(Args.withDescription("The task
 const schema = maybe(Options.text("schema"), "A file with the JSON Schema that the answer must fit.")
 
 const readSchema = (file: string) =>
-  Effect.try({
-    try: (): unknown => JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file))),
-    catch: (error) => new UsageError({ message: `The schema ${file} must be a JSON file in UTF-8: ${String(error)}` }),
-  }).pipe(
-    Effect.filterOrFail(
-      Predicate.isRecord,
-      () => new UsageError({ message: `The schema ${file} must hold one JSON object.` }),
-    ),
+  Effect.flatMap(
+    Effect.promise(() => import("../schemaFile.ts")),
+    ({ schemaIn }) => schemaIn(file),
   )
 
 export default command(

@@ -1,0 +1,33 @@
+import JSON5 from "json5"
+import { isTooDeep, tooDeep } from "../../layers/outside/faults.ts"
+import { messageOf } from "../../layers/outside/spec.ts"
+
+const hints: ReadonlyArray<readonly [RegExp, string]> = [
+  [/'[“”‘’]'/, " Use straight quotes."],
+  [/'`'/, " Remove the Markdown fence."],
+]
+
+/** JSON5 reads an unknown escape as its letter alone, so `C:\Users` would silently lose its backslash. */
+const hasStrayEscape = (quoted: string) => /\\[^"'/bfnrtu\n]/.test(quoted.replaceAll("\\\\", ""))
+const stringOrComment = /"(?:[^"\\\n]|\\[^])*"?|'(?:[^'\\\n]|\\[^])*'?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g
+
+const parse = (text: string): unknown => {
+  try {
+    return JSON5.parse(text)
+  } catch (cause) {
+    const fault = messageOf(cause).replace(/^JSON5: /, "")
+    throw new Error(`It is not JSON: ${fault}.${hints.find(([sign]) => sign.test(fault))?.[1] ?? ""}`, { cause })
+  }
+}
+
+/** JSON as people type it, with comments and trailing commas. Throws with the reason. */
+export const parseLooseJson = (text: string): unknown => {
+  if (text.trim() === "") throw new Error("It is empty.")
+  for (const { 0: found, index } of text.matchAll(stringOrComment)) {
+    if (!found.startsWith("/") && hasStrayEscape(found))
+      throw new Error(`Line ${text.slice(0, index).split("\n").length}: Write each backslash twice.`)
+  }
+  const value = parse(text)
+  if (isTooDeep(value)) throw new Error(tooDeep)
+  return value
+}

@@ -1,0 +1,14 @@
+import * as fc from "effect/FastCheck"
+
+/** The same cases on every run, unless `CHELA_SEED` asks for others. */
+export const seeded = (numRuns = 500) => ({ seed: Number(process.env["CHELA_SEED"] ?? 1), numRuns })
+
+export const forAll = <A>(values: fc.Arbitrary<A>, check: (value: A) => void, numRuns?: number): void =>
+  fc.assert(fc.property(values, check), seeded(numRuns))
+
+/** Text made of a grammar's own tokens, which gets much further into a parser than random characters do. */
+export const soup = (...tokens: ReadonlyArray<string>): fc.Arbitrary<string> =>
+  fc.array(fc.constantFrom(...tokens), { maxLength: 24, size: "max" }).map((parts) => parts.join(""))
+
+/** Short text that is rich in whatever quotes, escapes or separates. */
+export const awkward = soup(...Array.from("aZ0 é😀'\"`\\$&|;:#*?<>(){}[]=,./%~!-_\t\n"))
