@@ -4,7 +4,7 @@ import { type ArchivedMessage, ChatArchive } from "../../services/ChatArchive.ts
 import type { Generation } from "../../services/config/Section.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Installed } from "../../services/Installed.ts"
-import { Mail, type MailMessage, noSuchMail } from "../../services/Mail.ts"
+import { Mail, MailError, type MailMessage, noSuchMail } from "../../services/Mail.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { Secrets } from "../../services/Secrets.ts"
 import type { Adapter, Part } from "../channels/Adapter.ts"
@@ -83,14 +83,20 @@ export const mockChatArchive = (seed: ReadonlyArray<ArchivedMessage> = []) => {
 
 const has = (text: string, part = "") => text.toLowerCase().includes(part.toLowerCase())
 
-/** Mail by folder. */
-export const mockMail = (
-  folders: Readonly<Record<string, ReadonlyArray<MailMessage & { readonly isSeen?: boolean }>>> = {},
-) =>
-  mock(Mail, {
+type Folders = Readonly<Record<string, ReadonlyArray<MailMessage & { readonly isSeen?: boolean }>>>
+
+/** Mail by folder. As on a server, there is always an `INBOX`, in any case of its letters. */
+export const mockMail = (folders: Folders = {}) => {
+  const byName = new Map(Object.entries<Folders[string]>({ INBOX: [], ...folders }))
+  const open = (folder: string) =>
+    Effect.mapError(
+      Effect.fromNullable(byName.get(folder.replace(/^inbox$/i, "INBOX"))),
+      () => new MailError({ message: `There is no folder ${folder}.` }),
+    )
+  return mock(Mail, {
     search: ({ folder, since = new Date(0), before, isUnseen, limit, ...query }) =>
-      Effect.succeed(
-        (folders[folder] ?? [])
+      Effect.map(open(folder), (all) =>
+        all
           .filter(
             ({ from, subject, isSeen }) =>
               has(from, query.from) && has(subject, query.subject) && !(isUnseen && isSeen),
@@ -100,8 +106,11 @@ export const mockMail = (
           .slice(0, limit)
           .map(({ uid, from, subject, date }) => ({ uid, from, subject, date })),
       ),
-    read: (folder, uid) =>
-      Effect.mapError(Effect.fromNullable(folders[folder]?.find((each) => each.uid === uid)), () =>
-        noSuchMail(folder, uid),
-      ),
+    read: Effect.fnUntraced(function* (folder, uid) {
+      const found = (yield* open(folder)).find((each) => each.uid === uid)
+      if (!found) return yield* noSuchMail(folder, uid)
+      const { isSeen: _, ...message } = found
+      return message
+    }),
   })
+}
