@@ -105,9 +105,6 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
         switched = notes.get(switchedModelNote)
         model = yield* models.resolve(choiceOf(notes), generation, role)
       }
-      const overBudget =
-        asking.budget && (yield* asking.budget.reserve(model, system.length + charsOfTools(tools) + conversation.chars))
-      if (overBudget) return stopped("budget", overBudget)
       offer = yield* toolCalls.offer()
       if (offer.shown !== shown) {
         const names = crowdedOut(offer.shown, shown, model.contextWindow).map(({ name }) => name)
@@ -118,6 +115,9 @@ export const makeRunTurn = ({ toolCalls, briefing, models }: TurnServices) => {
         shown = offer.shown
         tools = structured ? [...shown, structured.spec] : shown
       }
+      const overBudget =
+        asking.budget && (yield* asking.budget.reserve(model, system.length + charsOfTools(tools) + conversation.chars))
+      if (overBudget) return stopped("budget", overBudget)
       conversation.takeInMail()
 
       const reply = yield* askWithin(asking, model, { system, messages, tools })

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
-import { Agent, builtins, Journal, ModelError } from "../../src/index.ts"
+import { Agent, builtins, Journal, ModelError, Tool } from "../../src/index.ts"
 import { calling, echo, scripted } from "../support/agent.ts"
 import { folder } from "../support/folders.ts"
 
@@ -37,6 +37,16 @@ describe("a budget", () => {
           ...Array(3).fill("completed"),
         ])
       }),
+  )
+
+  it.live("reserves for the tools of a turn's first request too", () =>
+    Effect.gen(function* () {
+      const wordy = Tool.view(echo, { name: "wordy", description: "word ".repeat(80_000), input: echo.input, to: (input) => input })
+      const reply = Effect.delay(Effect.succeed({ text: "Done.", usage: { inputTokens: 100_000 } }), 50)
+      const { layer } = scripted([reply, reply], { tools: [wordy], config: { budget: { daily_tokens: 100_000 } } })
+      const answers = yield* Effect.provide(Effect.all(Effect.replicate(Agent.run("Go."), 2), { concurrency: 2 }), layer)
+      expect(answers.map(({ stop }) => stop).toSorted()).toEqual(["budget", "completed"])
+    }),
   )
 
   it.live("lets turns run together while it has room, and takes back what a failed one reserved", () =>
