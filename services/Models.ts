@@ -30,6 +30,8 @@ export interface ModelRequest {
   /** The same array for as long as the offer stays the same. */
   readonly tools: ReadonlyArray<OfferedTool>
   readonly temperature?: number | undefined
+  /** Its estimated size, from a caller that shortens it when it overflows. */
+  readonly tokens?: number | undefined
 }
 
 export type ModelDelta =

@@ -1,13 +1,19 @@
 import type { NonEmptyReadonlyArray } from "effect/Array"
 import type * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Model, ModelError } from "../../services/Models.ts"
+import { type Model, ModelError, type ModelRequest } from "../../services/Models.ts"
 
 const restMs = 60_000
 
 /** Unknown if any is. */
 const highest = (values: ReadonlyArray<number | undefined>) =>
   values.every((value) => value !== undefined) ? Math.max(...values) : undefined
+
+/** It was fitted to another model's window, and a local server would cut it without a word. */
+const overflowOf = ({ name, contextWindow = Infinity }: Model, { tokens = 0 }: ModelRequest) =>
+  tokens < contextWindow
+    ? undefined
+    : new ModelError({ reason: "context_overflow", message: `The request does not fit the window of ${name}.` })
 
 /** Tries each model in turn. One that is down goes last for a minute, so that each step does not wait for it again. */
 export const withFailover = (models: NonEmptyReadonlyArray<Model>, clock: Clock.Clock): Model => {
@@ -31,7 +37,7 @@ export const withFailover = (models: NonEmptyReadonlyArray<Model>, clock: Clock.
       const errors: Array<ModelError> = []
       overflowed = undefined
       for (const [i, model] of order.entries()) {
-        const outcome = yield* Effect.merge(model.complete(request, onDelta))
+        const outcome = yield* Effect.merge(overflowOf(model, request) ?? model.complete(request, onDelta))
         if (!(outcome instanceof ModelError)) return outcome
         if (outcome.reason === "context_overflow") {
           overflowed = model

@@ -76,7 +76,7 @@ export const makeAskWithin = (models: Models["Type"]) => {
     const fixed = fixedChars / charsPerToken
     const count = overflow?.count ?? 0
     const send = Effect.catchIf(
-      Effect.suspend(() => model.complete(request, emit)),
+      Effect.suspend(() => model.complete({ ...request, tokens: tokensIn(conversation, fixedChars) }, emit)),
       ({ reason }) => reason === "context_overflow" && count < maxOverflows,
       (error) => ask(asking, model, request, { error, count: count + 1 }),
     )

@@ -190,6 +190,17 @@ describe("a refusal", () => {
     expect(model.requests.map(({ body }) => body.model)).toEqual(asked)
   })
 
+  it("gives a fallback no more than its own window holds", async () => {
+    const long = (letter: string) => echoing(letter.repeat(6000))
+    const model = await modelServer([long("a"), long("b"), { status: 401, error: "No." }, "Notes.", "Done."])
+    const providers = { own: { base_url: model.baseUrl } }
+    const settings = { "own/main": { context_window: 100_000 }, "own/spare": { context_window: 4000 } }
+    const { outcome } = await run({}, withModels({ providers, settings, main: "own/main", fallback: ["own/spare"] }))
+    expect(outcome).toMatchObject({ text: "Done." })
+    const sizes = model.requests.flatMap(({ body }) => (body.model === "spare" ? JSON.stringify(body).length : []))
+    expect(Math.max(...sizes)).toBeLessThan(4000 * 4)
+  })
+
   it("of one tool's schema hides and names that tool", async () => {
     const model = await modelServer([{ status: 400, error: "Invalid schema for function 'odd'" }, "Done."])
     const tools = [echo, withSchema("odd", { type: "object" }), withSchema("dangling", { $ref: "#/nowhere" })]
