@@ -5,6 +5,7 @@ import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
+import type { Approvals } from "../../services/Approvals.ts"
 import { mcpConfig, type ServerSettings } from "../../services/config/mcp.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import { toolsConfig } from "../../services/config/tools.ts"
@@ -23,7 +24,7 @@ import { makeServer, type Server } from "./server.ts"
 const asMcpError = ({ message }: { readonly message: string }) => new McpError({ message })
 
 const make = Effect.gen(function* () {
-  const services = yield* Effect.context<Uses | ToolCalls>()
+  const services = yield* Effect.context<Uses | ToolCalls | Approvals>()
   const config = yield* ConfigGeneration
   const { directory } = yield* Home
   const folder = directory && join(directory, "mcp")
@@ -130,4 +131,4 @@ const make = Effect.gen(function* () {
   })
 })
 
-export const layer: Layer.Layer<Mcp, never, Uses | ToolCalls | Home> = Layer.scoped(Mcp, make)
+export const layer: Layer.Layer<Mcp, never, Uses | ToolCalls | Approvals | Home> = Layer.scoped(Mcp, make)

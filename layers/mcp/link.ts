@@ -10,6 +10,7 @@ import { McpError } from "../../services/Mcp.ts"
 import type { Redactor } from "../../services/Redactor.ts"
 import type { Secrets } from "../../services/Secrets.ts"
 import { messageOf } from "../outside/spec.ts"
+import type { Elicit } from "./elicitation.ts"
 
 export type Uses = Http | Secrets | Redactor | ConfigGeneration
 
@@ -31,6 +32,7 @@ export const makeLink = Effect.fnUntraced(function* (
   settings: ServerSettings,
   folder: string | undefined,
   onTools: (tools: ReadonlyArray<Tool>) => Effect.Effect<void>,
+  elicit: Elicit,
 ) {
   let live: Connection | undefined
   let attempt: Fiber.RuntimeFiber<Connection, McpError> | undefined
@@ -62,6 +64,9 @@ export const makeLink = Effect.fnUntraced(function* (
   const prepare = (client: Client) => {
     // oxlint-disable-next-line unicorn/prefer-add-event-listener
     client.onclose = () => drop(client)
+    client.setRequestHandler("elicitation/create", async ({ params }) =>
+      "requestedSchema" in params ? elicit(params) : { action: "decline" },
+    )
     client.setNotificationHandler("notifications/tools/list_changed", () => void fork(Effect.ignore(refresh(client))))
   }
 

@@ -4,12 +4,14 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Fiber from "effect/Fiber"
 import * as Predicate from "effect/Predicate"
+import { Approvals } from "../../services/Approvals.ts"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { Mcp } from "../../services/Mcp.ts"
 import { plainCall, type Prepare, type Registration } from "../../services/ToolCalls.ts"
 import { makeShelf } from "../outside/shelf.ts"
 import { outsideSpec } from "../outside/spec.ts"
 import { savedCatalog } from "./catalog.ts"
+import { answersKey, makeElicitation } from "./elicitation.ts"
 import { makeLink } from "./link.ts"
 import { resultOfCall } from "./results.ts"
 
@@ -29,6 +31,7 @@ export const makeServer = Effect.fnUntraced(function* (
   const scope = yield* Effect.scope
   const shelve = yield* makeShelf
   const saved = savedCatalog(folder, name, settings)
+  const { elicit, during } = makeElicitation(name, yield* Approvals)
   const timeoutMs = settings.timeout_secs * 1000
   let tools = saved.read()
   let names: ReadonlyArray<string> = []
@@ -46,9 +49,11 @@ export const makeServer = Effect.fnUntraced(function* (
           { signal, timeout: timeoutMs * 2, toolDefinition: tool },
         ),
       )
+    const work = ({ [answersKey]: answers, ...input }: Record<string, unknown>) =>
+      during(spec.name, answers, Effect.map(call(input), resultOfCall))
     const prepare: Prepare = (input) =>
       Predicate.isRecord(input)
-        ? Either.right(plainCall(traits, timeoutMs, Effect.map(call(input), resultOfCall)))
+        ? Either.right(plainCall(traits, timeoutMs, work(input)))
         : Either.left("input: Expected an object")
     const spec = outsideSpec({
       source: "mcp",
@@ -75,7 +80,7 @@ export const makeServer = Effect.fnUntraced(function* (
       return offer(listed)
     })
 
-  const link: Effect.Effect.Success<ReturnType<typeof makeLink>> = yield* makeLink(name, settings, folder, learn)
+  const link: Effect.Effect.Success<ReturnType<typeof makeLink>> = yield* makeLink(name, settings, folder, learn, elicit)
   if (tools) yield* offer(tools)
 
   let hasWarned = false

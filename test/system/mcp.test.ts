@@ -33,7 +33,7 @@ const signIns = words(`
   2025-03-26-oauth-endpoint-fallback resource-mismatch offline-access-scope offline-access-not-supported
   client-credentials-basic`)
 
-test.each(["initialize", "tools_call", "sse-retry", mendedLater, ...signIns.map((name) => `auth/${name}`)])(
+test.each([...words("initialize tools_call sse-retry elicitation-sep1034-client-defaults"), mendedLater, ...signIns.map((name) => `auth/${name}`)])(
   "as a client: %s",
   (scenario) => {
     const client = [process.execPath, fileURLToPath(new URL("mcpClient.mjs", import.meta.url)), cliPath, folder()]
