@@ -96,7 +96,10 @@ const hangUp = async (client: Client, transport: Transport) => {
 /** The handshake of 2025 goes first, since asking which era a program speaks would start it twice. */
 const handshake = (way: Way, mode: "legacy" | "auto", prepare: (client: Client) => void) =>
   Effect.suspend(() => {
-    const client = new Client({ name: "chela", version }, { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode }, logger: {} })
+    const client = new Client(
+      { name: "chela", version },
+      { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode }, logger: {} },
+    )
     const transport = way.transport()
     const close = Effect.promise(() => hangUp(client, transport))
     prepare(client)

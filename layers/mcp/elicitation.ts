@@ -21,7 +21,9 @@ interface Listener {
   readonly notes: Set<string>
 }
 
-const isValue = Schema.is(Schema.Union(Schema.String, Schema.Number, Schema.Boolean, Schema.mutable(Schema.Array(Schema.String))))
+const isValue = Schema.is(
+  Schema.Union(Schema.String, Schema.Number, Schema.Boolean, Schema.mutable(Schema.Array(Schema.String))),
+)
 const asAnswers = Schema.decodeUnknownOption(Schema.Record({ key: Schema.String, value: Schema.Unknown }))
 const mostQuestions = 10
 const longestMessage = 2000
@@ -51,7 +53,10 @@ export const makeElicitation = (server: string, approvals: Approvals["Type"]) =>
     if (caller.approvals !== "ask") return Effect.succeed(nobody)
     const id = `${callId}.${newId("form")}`
     const request = { sessionId: log.id, callId: id, owner, audience, tool, input, reason, scopes: ["once"] } as const
-    const ask = Effect.raceFirst(Effect.suspend(() => approvals.ask(request)), Effect.as(ended, nobody))
+    const ask = Effect.raceFirst(
+      Effect.suspend(() => approvals.ask(request)),
+      Effect.as(ended, nobody),
+    )
     return park?.(request, ask) ?? ask
   }
 
@@ -101,8 +106,14 @@ export const makeElicitation = (server: string, approvals: Approvals["Type"]) =>
         listeners.delete(listener)
         return Effect.andThen(Deferred.succeed(ended, undefined), Fiber.awaitAll(questions))
       })
-      const result = yield* Effect.acquireUseRelease(Effect.sync(() => listeners.add(listener)), () => call, () => withdraw)
-      return notes.size === 0 ? result : { ...result, output: [result.output, ...[...notes].map((note) => `[${note}]`)].join("\n") }
+      const result = yield* Effect.acquireUseRelease(
+        Effect.sync(() => listeners.add(listener)),
+        () => call,
+        () => withdraw,
+      )
+      return notes.size === 0
+        ? result
+        : { ...result, output: [result.output, ...[...notes].map((note) => `[${note}]`)].join("\n") }
     })
 
   return { elicit, during }

@@ -80,7 +80,13 @@ export const makeServer = Effect.fnUntraced(function* (
       return offer(listed)
     })
 
-  const link: Effect.Effect.Success<ReturnType<typeof makeLink>> = yield* makeLink(name, settings, folder, learn, elicit)
+  const link: Effect.Effect.Success<ReturnType<typeof makeLink>> = yield* makeLink(
+    name,
+    settings,
+    folder,
+    learn,
+    elicit,
+  )
   if (tools) yield* offer(tools)
 
   let hasWarned = false

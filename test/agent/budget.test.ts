@@ -41,10 +41,18 @@ describe("a budget", () => {
 
   it.live("reserves for the tools of a turn's first request too", () =>
     Effect.gen(function* () {
-      const wordy = Tool.view(echo, { name: "wordy", description: "word ".repeat(80_000), input: echo.input, to: (input) => input })
+      const wordy = Tool.view(echo, {
+        name: "wordy",
+        description: "word ".repeat(80_000),
+        input: echo.input,
+        to: (input) => input,
+      })
       const reply = Effect.delay(Effect.succeed({ text: "Done.", usage: { inputTokens: 100_000 } }), 50)
       const { layer } = scripted([reply, reply], { tools: [wordy], config: { budget: { daily_tokens: 100_000 } } })
-      const answers = yield* Effect.provide(Effect.all(Effect.replicate(Agent.run("Go."), 2), { concurrency: 2 }), layer)
+      const answers = yield* Effect.provide(
+        Effect.all(Effect.replicate(Agent.run("Go."), 2), { concurrency: 2 }),
+        layer,
+      )
       expect(answers.map(({ stop }) => stop).toSorted()).toEqual(["budget", "completed"])
     }),
   )

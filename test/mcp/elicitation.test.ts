@@ -22,7 +22,7 @@ const askingServer = () => {
     if (method === "tools/call") {
       open = { id, given: params.arguments, response }
       const form = { id: "q", method: "elicitation/create", params: { message: "Which branch?", requestedSchema } }
-      return response.writeHead(200, { "content-type": "text/event-stream" }).write(event(form)), true
+      return (response.writeHead(200, { "content-type": "text/event-stream" }).write(event(form)), true)
     }
     if (id !== "q") return false
     const text = JSON.stringify([open?.given, result])

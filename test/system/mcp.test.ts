@@ -33,13 +33,14 @@ const signIns = words(`
   2025-03-26-oauth-endpoint-fallback resource-mismatch offline-access-scope offline-access-not-supported
   client-credentials-basic`)
 
-test.each([...words("initialize tools_call sse-retry elicitation-sep1034-client-defaults"), mendedLater, ...signIns.map((name) => `auth/${name}`)])(
-  "as a client: %s",
-  (scenario) => {
-    const client = [process.execPath, fileURLToPath(new URL("mcpClient.mjs", import.meta.url)), cliPath, folder()]
-    return passes("client", "--command", client.join(" "), "--scenario", scenario, "--timeout", "55000")
-  },
-)
+test.each([
+  ...words("initialize tools_call sse-retry elicitation-sep1034-client-defaults"),
+  mendedLater,
+  ...signIns.map((name) => `auth/${name}`),
+])("as a client: %s", (scenario) => {
+  const client = [process.execPath, fileURLToPath(new URL("mcpClient.mjs", import.meta.url)), cliPath, folder()]
+  return passes("client", "--command", client.join(" "), "--scenario", scenario, "--timeout", "55000")
+})
 
 test("as a server: the scenarios that need no tool of the suite's own", async () => {
   const { child } = cli().start(["mcp", "serve", "--http"])
