@@ -63,9 +63,15 @@ export const nextAfter = (when: When, now: number, due = now): number | undefine
 export const upcoming = (when: When, first: number | undefined, count: number): ReadonlyArray<number> =>
   first === undefined || count === 0 ? [] : [first, ...upcoming(when, nextAfter(when, first), count - 1)]
 
+/** A space after a comma would make a sixth field, and so shift every field by one. */
+const retyped = (cron: string) => cron.trim().replaceAll(/,\s+/g, ",").replaceAll(/[–−]/g, "-")
+
+const maxChars = 500
+
 const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> => {
+  if (Object.values(timing).join("").length > maxChars) return refuse(`A time has at most ${maxChars} characters.`)
   const [, named, expression = ""] =
-    ("cron" in timing && /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(timing.cron.trim())) || []
+    ("cron" in timing && /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(retyped(timing.cron))) || []
   const zone = named ?? timing.zone ?? defaultZone
   if (!isZone(zone)) return refuse(`${JSON.stringify(zone)} is no time zone. Use an IANA name, such as Europe/Paris.`)
   if ("every" in timing) return Either.map(parseDuration(timing.every), (ms) => ({ kind: "every", ms, zone }))
@@ -78,7 +84,7 @@ const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> =
     new ScheduleError({
       message: `${JSON.stringify(expression)} is no cron expression: ${why}. Write minute, hour, day, month and weekday, like "0 9 * * 1-5".`,
     })
-  if (expression.includes(":") || expression.length > 500) return Either.left(misread("it is not five fields"))
+  if (expression.includes(":")) return Either.left(misread("it is not five fields"))
   const when = { kind: "cron", expression, zone } as const
   return Either.try({
     try: () => (nextAfter(when, now), when),

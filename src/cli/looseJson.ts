@@ -1,3 +1,4 @@
+import * as Either from "effect/Either"
 import JSON5 from "json5"
 import { isTooDeep, tooDeep } from "../../layers/outside/faults.ts"
 import { messageOf } from "../../layers/outside/spec.ts"
@@ -11,7 +12,12 @@ const hints: ReadonlyArray<readonly [RegExp, string]> = [
 const hasStrayEscape = (quoted: string) => /\\[^"'/bfnrtu\n]/.test(quoted.replaceAll("\\\\", ""))
 const stringOrComment = /"(?:[^"\\\n]|\\[^])*"?|'(?:[^'\\\n]|\\[^])*'?|\/\/.*|\/\*[^]*?(?:\*\/|$)/g
 
-const parse = (text: string): unknown => {
+const parseTyped = (text: string): unknown => {
+  if (text.trim() === "") throw new Error("It is empty.")
+  for (const { 0: found, index } of text.matchAll(stringOrComment)) {
+    if (!found.startsWith("/") && hasStrayEscape(found))
+      throw new Error(`Line ${text.slice(0, index).split("\n").length}: Write each backslash twice.`)
+  }
   try {
     return JSON5.parse(text)
   } catch (cause) {
@@ -22,12 +28,9 @@ const parse = (text: string): unknown => {
 
 /** JSON as people type it, with comments and trailing commas. Throws with the reason. */
 export const parseLooseJson = (text: string): unknown => {
-  if (text.trim() === "") throw new Error("It is empty.")
-  for (const { 0: found, index } of text.matchAll(stringOrComment)) {
-    if (!found.startsWith("/") && hasStrayEscape(found))
-      throw new Error(`Line ${text.slice(0, index).split("\n").length}: Write each backslash twice.`)
-  }
-  const value = parse(text)
+  // The native parser is many times faster.
+  const strict = Either.try((): unknown => JSON.parse(text))
+  const value = Either.getOrElse(strict, () => parseTyped(text))
   if (isTooDeep(value)) throw new Error(tooDeep)
   return value
 }

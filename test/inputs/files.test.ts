@@ -127,3 +127,18 @@ describe("chela run", () => {
       stderr: expect.stringContaining("over 1 MiB"),
     }))
 })
+
+describe("an import of memories", () => {
+  const importing = (text: string | Buffer) => cli({ files: { "a.json": text } }).run("memory", "import", "a.json")
+
+  it("takes comments and trailing commas", async () =>
+    expect((await importing(utf16('// Mine\n[{"key": "a", "content": "b",},]'))).stdout).toContain("stored: 1"))
+
+  it.each([
+    ["0.content: It is empty", '[{"key": "a", "content": " "}]'],
+    ["0.createdAt: It looks like seconds", '[{"key": "a", "content": "b", "createdAt": 1700000000}]'],
+    ["more than 64 deep", nested(100_000)],
+  ])("says: %s", async (message, text) =>
+    expect(await importing(text)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) }),
+  )
+})

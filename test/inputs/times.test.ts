@@ -67,7 +67,7 @@ it("a cron expression comes at the first minute that fits it", () => {
         days.some((day) => day % 7 === date.getUTCDay())
       let at = from + minute
       while (!fits(new Date(at))) at += minute
-      const cron = `${mins.join()} ${hours.join()}\t* *  ${days.join()}`
+      const cron = `${mins.join()} ${hours.join(", ")}\t* *  ${days.join()}`
       expect(nextAfter(Either.getOrThrow(whenOf({ cron }, "UTC", from, 60)), from)).toBe(at)
     },
     100,
@@ -118,3 +118,8 @@ it("any other text gives a time to come or a refusal", () => {
     }
   })
 })
+
+it("a phrase of over 500 characters is refused", () =>
+  expect(whenOf({ once: "1h ".repeat(200) }, "UTC", now, 60)).toMatchObject({
+    left: { message: "A time has at most 500 characters." },
+  }))

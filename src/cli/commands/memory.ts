@@ -8,7 +8,7 @@ import type { Audience } from "../../../services/Principal.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { host } from "../host.ts"
-import { namedText } from "../namedText.ts"
+import { namedJson } from "../namedJson.ts"
 import { asOperator } from "../operator.ts"
 import { caller, flag, json, limit, maybe } from "../options.ts"
 import { localTime, note, printJson, report, table } from "../output.ts"
@@ -105,27 +105,30 @@ const exportAll = command("Print memories as a JSON array", { ...whose, ...filte
 )
 
 const Label = Schema.optionalWith(Schema.String, { nullable: true })
-const Time = Schema.optionalWith(Schema.Int.pipe(Schema.between(0, 8.64e15)), { nullable: true })
-const Exported = Schema.parseJson(
-  Schema.Array(
-    Schema.Struct({
-      key: Schema.String,
-      content: Schema.String,
-      category: Label,
-      namespace: Label,
-      session: Label,
-      createdAt: Time,
-      updatedAt: Time,
-    }),
-  ),
+const Milliseconds = Schema.Int.pipe(
+  Schema.between(0, 8.64e15),
+  Schema.filter((time) => time < 1e8 || time >= 1e11 || "It looks like seconds. Give milliseconds since 1970."),
+)
+const Time = Schema.optionalWith(Milliseconds, { nullable: true })
+const Filled = Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "It is empty."))
+const Exported = Schema.Array(
+  Schema.Struct({
+    key: Filled,
+    content: Filled,
+    category: Label,
+    namespace: Label,
+    session: Label,
+    createdAt: Time,
+    updatedAt: Time,
+  }),
 )
 
 const maxExportMiB = 256
 
 const readExport = (file: string) =>
-  Effect.flatMap(namedText(file, maxExportMiB), (text) =>
+  Effect.flatMap(namedJson(file, maxExportMiB), (entries) =>
     Effect.mapError(
-      Schema.decode(Exported)(text),
+      Schema.decodeUnknown(Exported)(entries),
       ({ issue }) => new UsageError({ message: `${file} is not an export of memories: ${faultsIn(issue)[0]}` }),
     ),
   )

@@ -1,11 +1,12 @@
 import * as Args from "@effect/cli/Args"
 import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import { text } from "node:stream/consumers"
 import type { RunOptions } from "../../../services/Agent.ts"
 import { newId } from "../../../services/Id.ts"
 import { command } from "../command.ts"
-import { Failed } from "../failures.ts"
+import { Failed, UsageError } from "../failures.ts"
 import { withFront } from "../front.ts"
 import { callerFrom } from "../host.ts"
 import { caller, json, maybe, model } from "../options.ts"
@@ -16,10 +17,15 @@ const prompt = Args.text({ name: "PROMPT" }).pipe(Args.withDescription("The task
 
 const schema = maybe(Options.text("schema"), "A file with the JSON Schema that the answer must fit.")
 
+const maxSchemaMiB = 1
+
 const readSchema = (file: string) =>
-  Effect.flatMap(
-    Effect.promise(() => import("../schemaFile.ts")),
-    ({ schemaIn }) => schemaIn(file),
+  Effect.promise(() => import("../namedJson.ts")).pipe(
+    Effect.flatMap(({ namedJson }) => namedJson(file, maxSchemaMiB)),
+    Effect.filterOrFail(
+      Predicate.isRecord,
+      () => new UsageError({ message: `The schema ${file} must hold one JSON object.` }),
+    ),
   )
 
 export default command(

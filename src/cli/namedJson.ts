@@ -3,9 +3,10 @@ import { createReadStream } from "node:fs"
 import { messageOf } from "../../layers/outside/spec.ts"
 import { decodeText } from "../../layers/outside/text.ts"
 import { UsageError } from "./failures.ts"
+import { parseLooseJson } from "./looseJson.ts"
 
-/** The text of a file that a command names. It may be a pipe, whose size is not known ahead, and `-` is stdin. */
-export const namedText = (file: string, maxMiB: number): Effect.Effect<string, UsageError> =>
+/** The JSON in a file that a command names. It may be a pipe, whose size is not known ahead, and `-` is stdin. */
+export const namedJson = (file: string, maxMiB: number): Effect.Effect<unknown, UsageError> =>
   Effect.tryPromise({
     try: async () => {
       const source: AsyncIterable<Buffer> = file === "-" ? process.stdin : createReadStream(file)
@@ -16,7 +17,7 @@ export const namedText = (file: string, maxMiB: number): Effect.Effect<string, U
         if (bytes > maxMiB * 1024 * 1024) throw new Error(`It is over ${maxMiB} MiB.`)
         chunks.push(chunk)
       }
-      return decodeText(Buffer.concat(chunks))
+      return parseLooseJson(decodeText(Buffer.concat(chunks)))
     },
     catch: (cause) => new UsageError({ message: `${file}: ${messageOf(cause)}` }),
   })
