@@ -64,6 +64,12 @@ describe.each(Object.entries({ github, gitea }))("git_forge on %s", (kind, cases
   it("has a case for every action", async () =>
     expect((await through({ action: "describe" })).output.match(/^[a-z]+ [a-z]+(?=:)/gm)).toEqual(Object.keys(cases)))
 
+  it("lists no pull request as an issue", async () => {
+    const listed = [{ number: 1, pull_request: {} }, { number: 2, pull_request: null }, { number: 3 }]
+    const { output } = await through({ resource: "issue", action: "list" }, { "GET /repos/o/r/issues": listed })
+    expect(output).toBe('[{"number":2},{"number":3}]')
+  })
+
   it.each(Object.entries(cases))("%s", async (operation, [fields, route, sent]) => {
     const [resource, action] = operation.split(" ")
     const input = { resource, action, ...fields }

@@ -155,3 +155,10 @@ contract<Webhooks, []>(
     )
   },
 )
+
+it("takes the signature that GitHub gives as its example", () => {
+  const signature = "sha256=757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
+  const isSignatureOf = (body: string) =>
+    isAuthentic({ verification: "github" }, "It's a Secret to Everybody", signature, Buffer.from(body), 0)
+  expect([isSignatureOf("Hello, World!"), isSignatureOf("Hello, World?")]).toEqual([true, false])
+})

@@ -40,17 +40,19 @@ const github: Grid = {
   "comment delete": ["DELETE", "issues/comments/:comment_id"],
 }
 
-/** Gitea knows a label in a path by its id, and a draft by its title. */
+/** Gitea knows a label in a path by its id and a draft by its title, and gives all comments at once. */
 const gitea: Grid = {
   ...github,
   "label update": ["PATCH", "labels/:label_id", "new_name color description"],
   "label delete": ["DELETE", "labels/:label_id"],
   "label remove": ["DELETE", "issues/:number/labels/:label_id"],
+  "issue list": ["GET", "issues?type=issues", `state labels ${paging}`],
   "issue create": ["POST", "issues", "title! body milestone"],
   "issue update": ["PATCH", "issues/:number", "title body state milestone"],
   "pull create": ["POST", "pulls", "title! head! base! body"],
   "pull merge": ["POST", "pulls/:number/merge", "merge_method commit_title commit_message"],
   "reviewer list": ["GET", "pulls/:number"],
+  "comment list": ["GET", "issues/:number/comments"],
 }
 
 const giteaNames: Readonly<Record<string, string>> = {

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
 import * as Schema from "effect/Schema"
 import { forgeConfig } from "../../../services/config/forge.ts"
@@ -50,6 +51,12 @@ const reads = ({ action, resource, method = "GET" }: Input) =>
 /** Most of a forge's answer is links to itself. */
 const withoutLinks = (key: string, value: unknown) =>
   (key !== "html_url" && /(^|_)(url|links|node_id|gravatar_id)$/.test(key)) || value === null ? undefined : value
+
+/** GitHub lists pull requests among the issues, and cannot be told not to. */
+const withoutPulls = (list: unknown) =>
+  Array.isArray(list)
+    ? list.filter((each: unknown) => !(Predicate.hasProperty(each, "pull_request") && each.pull_request))
+    : list
 
 const planOf = (
   { action, resource, repo = "", method = "GET", path = "", ...fields }: Input,
@@ -107,7 +114,8 @@ export default Tool.make({
       if (!isSuccess(response))
         return yield* Tool.fail(`The forge answered ${response.status}: ${answer.slice(0, 2000)}`)
       if (answer === "" || !response.mediaType.endsWith("json")) return answer || "Done."
-      const data = yield* Schema.decodeUnknown(Schema.parseJson())(answer)
+      const given = yield* Schema.decodeUnknown(Schema.parseJson())(answer)
+      const data = input.resource === "issue" && input.action === "list" ? withoutPulls(given) : given
       const more = response.headers["link"]?.includes('rel="next"') ? "\nThere is another page." : ""
       return { output: JSON.stringify(data, withoutLinks) + more, data }
     }),
