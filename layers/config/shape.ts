@@ -15,12 +15,19 @@ export interface Shape {
   readonly additionalProperties?: Shape | boolean
 }
 
+interface Reference {
+  readonly $ref?: string
+}
+
 const sectionShape = (name: string): Shape | undefined => {
   const ast = sections.find((each) => each.name === name)?.schema().ast
   if (!ast) return undefined
   const definitions: Record<string, JSONSchema.JsonSchema7> = {}
-  const inline = (_: string, value: { readonly $ref?: string } | null) =>
-    value?.$ref === undefined ? value : { ...definitions[value.$ref.replace(/.*\//, "")], ...value }
+  const inline = (_: string, value: (Reference & { readonly allOf?: ReadonlyArray<Reference> }) | null) => {
+    // A reference that has a description of its own comes wrapped.
+    const name = (value?.$ref ?? value?.allOf?.[0]?.$ref)?.replace(/.*\//, "")
+    return name === undefined ? value : { ...definitions[name], ...value, allOf: undefined }
+  }
   return JSON.parse(JSON.stringify(JSONSchema.fromAST(SchemaAST.typeAST(ast), { definitions }), inline))
 }
 

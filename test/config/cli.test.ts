@@ -9,6 +9,7 @@ const configIn = (home: string) => readFileSync(join(home, "config.toml"), "utf8
 it.each([
   ["agent.max_steps", "7", 7],
   ["shell.program", "123", "123"],
+  ["mcp.servers.s.command", "123", "123"],
   ["proxy.enabled", "true", true],
   ["tools.optional", "[]", []],
   ["tools.optional", '["a", "b"]', ["a", "b"]],

@@ -22,3 +22,7 @@ it("docs/config.md lists every key; `npm run docs:config` brings it up to date",
   const [prose] = readFileSync(page, "utf8").split(/\n(?=### `\[)/)
   await expect(prose + sections.join("")).toMatchFileSnapshot(page.pathname)
 })
+
+it("knows the type of every key", () => {
+  expect(reference().filter(({ type }) => type.includes("any value"))).toEqual([])
+})
