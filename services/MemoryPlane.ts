@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
+import { dayAt } from "./calendar.ts"
 import type { StoreError } from "./StoreError.ts"
 
 export class MemoryError extends Data.TaggedError("MemoryError")<{ readonly message: string }> {}
@@ -91,6 +92,5 @@ export class MemoryPlane extends Context.Tag("chela/MemoryPlane")<
 /** As a model reads it. Later lines are indented, so that no content can pass for another memory. */
 export const memoryLine = ({ category, key, content, updatedAt, score }: Recalled["memories"][number]): string => {
   const match = score === undefined ? "" : `, ${Math.round(score * 100)}%`
-  const day = new Date(updatedAt).toISOString().slice(0, 10)
-  return `- [${category}] ${key}: ${content} (${day}${match})`.replaceAll("\n", "\n  ")
+  return `- [${category}] ${key}: ${content} (${dayAt(updatedAt)}${match})`.replaceAll("\n", "\n  ")
 }

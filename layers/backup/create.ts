@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync, statSync } from "node:fs"
 import { writeFile } from "node:fs/promises"
 import { join } from "node:path"
+import { dayMs } from "../../services/calendar.ts"
 import type { BackupSummary } from "../../services/HomeData.ts"
 import { newId } from "../../services/Id.ts"
 import { valueIn } from "../../services/config/Section.ts"
@@ -16,7 +17,7 @@ import { backupsIn, keyFolders, names, stateIn } from "./layout.ts"
 import { copiesIn, listBackups, type Manifest, manifestFile, sealedFile, summaryOf } from "./manifest.ts"
 import { seal } from "./sealed.ts"
 
-const abandonedAfterMs = 24 * 60 * 60 * 1000
+const abandonedAfterMs = dayMs
 
 /** The config with its secrets masked, if it holds any. */
 export const maskedConfig = (home: string): string | undefined => {

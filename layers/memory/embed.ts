@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Redacted from "effect/Redacted"
@@ -5,6 +6,7 @@ import type { EmbeddingsConfig } from "../../services/config/memory.ts"
 import { Http, isSuccess } from "../../services/Http.ts"
 import { MemoryError } from "../../services/MemoryPlane.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { retryAfterMs } from "../../services/retryAfter.ts"
 import { Secrets } from "../../services/Secrets.ts"
 
 /** Gives one vector of length 1 for each text, in order. `waits` is how often a rate limit may be waited out. */
@@ -14,7 +16,7 @@ export type Embed = (
   waits?: number,
 ) => Effect.Effect<ReadonlyArray<Float32Array>, MemoryError>
 
-const longestWaitSecs = 60
+const longestWaitMs = 60_000
 
 const unit = (values: ReadonlyArray<number>) => {
   const length = Math.hypot(...values) || 1
@@ -49,8 +51,8 @@ export const makeEmbed: Effect.Effect<Embed, never, Http | Secrets | Redactor> =
       })
       let response = yield* send
       for (let waited = 0; response.status === 429 && waited < waits; waited++) {
-        const asked = Number(response.headers["retry-after"])
-        response = yield* Effect.delay(send, Math.min(asked >= 0 ? asked : 4 ** waited, longestWaitSecs) * 1000)
+        const asked = retryAfterMs(response.headers["retry-after"], yield* Clock.currentTimeMillis)
+        response = yield* Effect.delay(send, Math.min(asked ?? 1000 * 4 ** waited, longestWaitMs))
       }
       if (!isSuccess(response)) {
         return yield* new MemoryError({ message: `HTTP ${response.status}. ${response.text().slice(0, 300)}` })

@@ -1,11 +1,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { dayMs } from "../../services/calendar.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { sessionScope, Spills, spillScope } from "../../services/Spills.ts"
 import { Database, type Migrations } from "./Database.ts"
 
-const keptForMs = 30 * 24 * 60 * 60 * 1000
+const keptForMs = 30 * dayMs
 
 const tables: Migrations = [
   [

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import { realpathSync } from "node:fs"
+import { dayMs } from "../../services/calendar.ts"
 import { currentCaller } from "../../services/Caller.ts"
 import { StoreError } from "../../services/StoreError.ts"
 import { fingerprint } from "../files/seen.ts"
@@ -13,7 +14,7 @@ import { Database, type Migrations } from "../stores/Database.ts"
 import { type Kept, nearestFolder, noFile, plan, tooLarge } from "./restore.ts"
 import { Undo } from "./Undo.ts"
 
-const keptForMs = 14 * 24 * 60 * 60 * 1000
+const keptForMs = 14 * dayMs
 const sweepEveryMs = 60 * 60 * 1000
 
 const tables: Migrations = [

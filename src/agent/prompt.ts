@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { BriefingSource } from "../../services/Briefing.ts"
+import { dayAt } from "../../services/calendar.ts"
 import type { Notes } from "../../services/Caller.ts"
 import type { Offer } from "../../services/ToolCalls.ts"
 
@@ -41,7 +42,7 @@ interface Occasion {
 
 /** The system prompt, which holds nothing that changes from turn to turn, and the context that goes after the message. */
 export const brief = Effect.fnUntraced(function* ({ text, instructions, workspace, notes, offer, sources }: Occasion) {
-  const today = new Date(yield* Clock.currentTimeMillis).toISOString().slice(0, 10)
+  const today = dayAt(yield* Clock.currentTimeMillis)
   const began = notes.get("prompt.began")
   const isNewDay = began !== undefined && (notes.get("prompt.today") ?? began) !== today
   if (began === undefined) notes.set("prompt.began", today)

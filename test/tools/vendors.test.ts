@@ -329,6 +329,14 @@ describe("microsoft365", () => {
   )
 })
 
+it("microsoft365 books nothing on a day that is not in the calendar", async () => {
+  const { call, asked } = bench({})
+  const [start, end] = ["2027-02-30T09:00:00Z", "2027-02-30T10:00:00Z"]
+  const { error } = await call(microsoft, { action: "calendar_event_create", subject: "S", start, end })
+  expect(error).toContain("start: Expected a time with its offset")
+  expect(asked).toEqual([])
+})
+
 it("google_workspace follows the Discovery document", async () => {
   const parameters = { userId: {}, labelIds: {}, pageToken: {} }
   const methods = {

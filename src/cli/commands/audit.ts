@@ -10,6 +10,7 @@ import { databaseFile } from "../../../layers/stores/sqlite.ts"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { Audit } from "../../../services/Audit.ts"
+import { isRealDay } from "../../../services/calendar.ts"
 import { audiences } from "../../../services/Principal.ts"
 import type { Receipt } from "../../../services/Receipt.ts"
 import { runtime } from "../../app.ts"
@@ -19,7 +20,6 @@ import { homeDirectory } from "../home.ts"
 import { json, limit, maybe } from "../options.ts"
 import { localTime, oneLine, print, report, table } from "../output.ts"
 
-/** It reads no config, so that a broken one does not stand in its way. */
 /** A broken config must not stand in the way, so it is read only if the database may be elsewhere. */
 const audit = Layer.suspend(() => {
   const home = homeDirectory()
@@ -33,10 +33,8 @@ const unitMs: Readonly<Record<string, number>> = { m: 60_000, h: 3_600_000, d: 8
 const timeOf = (typed: string): Option.Option<number> => {
   const [, count, unit = ""] = /^(\d+)([mhdw])$/.exec(typed) ?? []
   if (count) return Option.some(Date.now() - Number(count) * (unitMs[unit] ?? 0))
-  const [, day, rest = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(typed) ?? []
-  // `Date` would take the 30th of February for a day in March.
-  const isRealDay = day !== undefined && new Date(day).toJSON()?.startsWith(day)
-  return Option.liftPredicate(isRealDay ? Date.parse(`${day}T${rest}`) : Number.NaN, Number.isFinite)
+  const [, day = "", rest = "00:00"] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(typed) ?? []
+  return Option.liftPredicate(isRealDay(day) ? Date.parse(`${day}T${rest}`) : Number.NaN, Number.isFinite)
 }
 
 const time = (name: string, meaning: string) =>

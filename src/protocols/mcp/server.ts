@@ -11,6 +11,7 @@ import * as Exit from "effect/Exit"
 import * as FiberSet from "effect/FiberSet"
 import { version } from "../../../layers/version.ts"
 import type { ApprovalAnswer, ApprovalRequest } from "../../../services/Approvals.ts"
+import { dayMs } from "../../../services/calendar.ts"
 import { type Caller, withCaller } from "../../../services/Caller.ts"
 import { underPosture } from "../../../services/config/security.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
@@ -23,8 +24,6 @@ import type { ToolResult, ToolSpec } from "../../../services/ToolSpec.ts"
 import { untilAborted } from "../abort.ts"
 import { questionText } from "../../chat/question.ts"
 import { scopeLabels } from "../scopeLabels.ts"
-
-const oneDayMs = 86_400_000
 
 /** The client runs the conversation and finds its own tools, so what serves Chela's own conversations is left out. */
 const ofConversations = new Set(["SessionModel", "Plan", "Editor"])
@@ -53,7 +52,7 @@ const elicit = ({ mcpReq }: ServerContext, { tool, scopes, owner, ...request }: 
       message: `${tool} needs your approval. ${questionText(request)}`,
       requestedSchema: { type: "object", properties },
     }
-    return mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: oneDayMs })
+    return mcpReq.send({ method: "elicitation/create", params }, { signal, timeout: dayMs })
   }).pipe(
     Effect.match({
       onFailure: (): ApprovalAnswer => ({ answer: "nobody" }),

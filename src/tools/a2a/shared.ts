@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/calendar.ts"
 import { a2aConfig } from "../../../services/config/a2a.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import type { PeerReply } from "../../../services/Peers.ts"
@@ -7,7 +8,7 @@ import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 
 /** A peer's own `timeout_secs` is the deadline that counts. */
-export const common = { gates: [{ key: "a2a.peers" }], timeoutMs: 86_400_000 }
+export const common = { gates: [{ key: "a2a.peers" }], timeoutMs: dayMs }
 
 export const addressed = { peer: Text, agent: Schema.optional(described(Text, "For a peer that hosts several")) }
 

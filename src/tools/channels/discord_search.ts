@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/calendar.ts"
 import { ChatArchive } from "../../../services/ChatArchive.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { Moment } from "./shared.ts"
-
-const dayMs = 24 * 60 * 60 * 1000
 
 export default Tool.make({
   name: "discord_search",

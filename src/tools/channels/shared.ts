@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { isMoment } from "../../../services/calendar.ts"
 import type { Posted } from "../../../services/ChannelSource.ts"
 import { channelNames } from "../../../services/config/channels.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
@@ -29,16 +30,8 @@ export const describePost = ({ place, isDelivered, messageId }: Posted): string 
     ? `Sent to ${place.room} on ${place.channel} as message ${messageId}.`
     : `Not delivered to ${place.channel} yet. It is in the outbox, and the daemon keeps trying: do not send it again.`
 
-/** A real day or moment, which `Date` alone does not check: it takes 30 February for 2 March. */
 export const Moment = Schema.String.pipe(
-  Schema.filter((text) => {
-    const day = text.slice(0, 10)
-    const isReal = !Number.isNaN(Date.parse(text)) && new Date(day).toJSON()?.startsWith(day)
-    return (
-      (/^\d{4}-\d\d-\d\d(T.+(Z|[+-]\d\d:\d\d))?$/.test(text) && isReal) ||
-      "Expected YYYY-MM-DD, or a time with its offset"
-    )
-  }),
+  Schema.filter((text) => isMoment(text) || "Expected YYYY-MM-DD, or a time with its offset"),
 )
 
 export const mailTool = {

@@ -6,6 +6,7 @@ import * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { Http, type HttpRequest, type HttpResponse, isSuccess } from "../../../services/Http.ts"
+import { retryAfterMs } from "../../../services/retryAfter.ts"
 
 export class ApiError extends Data.TaggedError("ApiError")<{ readonly message: string; readonly status?: number }> {}
 
@@ -73,12 +74,6 @@ const refusal = (vendor: Vendor, response: HttpResponse, status: number) => {
   return new ApiError({ status, message: parts.filter(Boolean).join(" ") })
 }
 
-const waitMs = ({ headers }: HttpResponse, attempt: number, now: number) => {
-  const asked = headers["retry-after"] ?? ""
-  const stated = /^[\d.]+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - now
-  return Number.isNaN(stated) ? 1000 * 2 ** attempt : stated
-}
-
 /** A write that met a server fault may have been done, so only a rate limit or an overload (529) lets it go again. */
 const mayRetry = (status: number, { method = "GET", body, onlyReads = method === "GET" && !body }: Options) =>
   status === 429 || status === 529 || (onlyReads && [500, 502, 503, 504].includes(status))
@@ -116,7 +111,7 @@ export const connect = Effect.fnUntraced(function* (vendor: Vendor) {
         isRenewed = true
         if (token !== refused) continue
       }
-      const wait = waitMs(response, attempt, yield* Clock.currentTimeMillis)
+      const wait = retryAfterMs(response.headers["retry-after"], yield* Clock.currentTimeMillis) ?? 1000 * 2 ** attempt
       if (!mayRetry(status, options) || vendor.advice?.[status] || attempt >= maxRetries || wait > maxWaitMs) {
         return yield* refusal(vendor, response, status)
       }

@@ -1,17 +1,15 @@
-import * as DateTime from "effect/DateTime"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { isRealDay } from "../../../services/calendar.ts"
 import type { Gate } from "../../../services/ToolSpec.ts"
 
 export const gates: ReadonlyArray<Gate> = [{ key: "memory.enabled", byDefault: true }]
 
 const rfc3339 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i
 
-/** A time with no zone is in UTC. `Date` alone would take February 30 for a day in March. */
+/** A time with no zone is in UTC. */
 const millisOf = (text: string, timeOfDay: string) => {
-  const [, day, time = timeOfDay, zone = "Z"] = rfc3339.exec(text.trim()) ?? []
-  const isRealDay = Option.exists(DateTime.make(`${day}T00:00Z`), (date) => DateTime.formatIsoDate(date) === day)
-  return isRealDay ? Date.parse(`${day}T${time}${zone}`) : Number.NaN
+  const [, day = "", time = timeOfDay, zone = "Z"] = rfc3339.exec(text.trim()) ?? []
+  return isRealDay(day) ? Date.parse(`${day}T${time}${zone}`) : Number.NaN
 }
 
 const instant = (timeOfDay: string) =>

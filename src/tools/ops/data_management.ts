@@ -2,11 +2,10 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AgentConfig } from "../../../services/AgentConfig.ts"
+import { dayMs } from "../../../services/calendar.ts"
 import { dataRetentionConfig } from "../../../services/config/backup.ts"
 import { HomeData } from "../../../services/HomeData.ts"
 import * as Tool from "../../tool/Tool.ts"
-
-const dayMs = 24 * 60 * 60 * 1000
 
 export default Tool.make({
   name: "data_management",

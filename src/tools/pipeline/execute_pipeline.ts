@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/calendar.ts"
 import { currentCaller } from "../../../services/Caller.ts"
 import { limitsOf } from "../../../services/config/agent.ts"
 import { pipelineConfig } from "../../../services/config/pipeline.ts"
@@ -17,7 +18,6 @@ type Step = typeof Step.Type
 const reference = /\{\{ *step\[(\d+)\]\.result *\}\}/g
 /** Left as it is, a misspelt reference would be saved or sent in place of the result. */
 const misspelt = /\{\{ *steps?\[-?\d+\][\w.]* *\}\}/i
-const oneDayMs = 86_400_000
 
 /** A result goes in as text, once: it can neither add an argument nor bring in another result. */
 const filledIn = (value: unknown, outputs: ReadonlyArray<string>): unknown => {
@@ -56,7 +56,7 @@ export default Tool.make({
   needs: [ToolCalls],
   gates: [{ key: "pipeline.enabled" }],
   // Each step has its own deadline, and may wait for a person.
-  timeoutMs: oneDayMs,
+  timeoutMs: dayMs,
   run: ({ steps, parallel = false, result = "all" }) =>
     Effect.gen(function* () {
       yield* check(steps, parallel)

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayAt, dayMs, isRealDay } from "../../../services/calendar.ts"
 import { GitHistory } from "../../../services/GitHistory.ts"
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
@@ -10,19 +11,14 @@ import { activityOf, cite, estimator, risksIn } from "./history.ts"
 import { Language, render } from "./templates.ts"
 
 const { Struct, optional } = Schema
-const dayMs = 86_400_000
 const limit = 5000
 const maxListed = 100
 
-const Day = Schema.String.pipe(
-  Schema.filter((day) => new Date(day).toJSON()?.slice(0, 10) === day || "Expected a date as YYYY-MM-DD"),
-)
+const Day = Schema.String.pipe(Schema.filter((day) => isRealDay(day) || "Expected a date as YYYY-MM-DD"))
 const Lines = optional(Schema.Array(Text))
 const path = optional(described(Text, "A folder of the repository"))
 const range = { path, since: optional(described(Day, "YYYY-MM-DD, in UTC")), until: optional(Day) }
 const report = { ...range, project_name: optional(Text), language: Language }
-
-const dayAt = (millis: number) => new Date(millis).toISOString().slice(0, 10)
 
 /** Without `since`, the period is so many `days`. */
 const periodOf = Effect.fnUntraced(function* (

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/calendar.ts"
 import { describeErrandRun, type Task } from "../../../services/Errand.ts"
 import { Scheduler } from "../../../services/Scheduler.ts"
 import { described } from "../../tool/input.ts"
@@ -19,7 +20,7 @@ export default Tool.make({
   needs: [Scheduler],
   gates,
   // The run has a deadline of its own.
-  timeoutMs: 86_400_000,
+  timeoutMs: dayMs,
   run: ({ job_id: ref, trial }) =>
     Effect.gen(function* () {
       const scheduler = yield* Scheduler

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
+import { dayMs } from "../../../services/calendar.ts"
 import { currentCaller } from "../../../services/Caller.ts"
 import { securityOpsConfig } from "../../../services/config/analysis.ts"
 import { ToolCalls } from "../../../services/ToolCalls.ts"
@@ -21,7 +22,6 @@ interface Desk {
 }
 
 const { Struct, optional } = Schema
-const oneDayMs = 86_400_000
 const Scan = Struct({
   path: optional(described(Text, "A file of SARIF, Trivy JSON or npm audit JSON")),
   scan_data: optional(described(Text, "The same as text")),
@@ -124,7 +124,7 @@ export default Tool.make({
   needs: [ToolCalls, Workspace],
   gates: [{ key: "security_ops.enabled" }],
   // A step has its own deadline, and may wait for a person.
-  timeoutMs: oneDayMs,
+  timeoutMs: dayMs,
   run: (call) =>
     Effect.gen(function* () {
       const playbooks = { ...builtInPlaybooks, ...securityOpsConfig.of((yield* currentCaller).generation).playbooks }

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AgentConfig } from "../../../services/AgentConfig.ts"
+import { isMoment } from "../../../services/calendar.ts"
 import { Http } from "../../../services/Http.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -17,8 +18,7 @@ const { Struct, optional, Array: List } = Schema
 const Moment = Schema.String.pipe(
   Schema.filter(
     (text) =>
-      (/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && !Number.isNaN(Date.parse(text))) ||
-      "Expected a time with its offset, such as 2027-03-01T09:00:00+01:00",
+      (text.includes("T") && isMoment(text)) || "Expected a time with its offset, such as 2027-03-01T09:00:00+01:00",
   ),
 )
 const span = { start: described(Moment, "ISO 8601, with an offset"), end: Moment }
