@@ -4,9 +4,9 @@ import * as Schema from "effect/Schema"
 import { readdir } from "node:fs/promises"
 import { join } from "node:path"
 import type { AgentDefinition, Definitions } from "../../services/Agents.ts"
+import { messageOf } from "../../services/causes.ts"
 import { faultsIn } from "../outside/faults.ts"
 import { splitFrontMatter } from "../outside/frontMatter.ts"
-import { messageOf } from "../outside/spec.ts"
 import { readText } from "../outside/text.ts"
 
 const maxBytes = 1024 * 1024

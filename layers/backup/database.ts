@@ -1,10 +1,10 @@
 import Sqlite from "better-sqlite3"
 import { chmodSync, existsSync } from "node:fs"
-import { hasCode } from "./attempt.ts"
+import { codeOf } from "../../services/causes.ts"
 
 const pagesPerStep = 2000
 
-export const isDamage = (error: unknown): boolean => hasCode(error, /^SQLITE_(CORRUPT|NOTADB)/)
+export const isDamage = (error: unknown): boolean => /^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error))
 
 /** Always through SQLite: closing a plain handle on a database would drop the locks of the whole process. */
 export const withDatabase = async <A>(path: string, use: (database: Sqlite.Database) => Promise<A> | A): Promise<A> => {
@@ -48,7 +48,7 @@ export const isInUse = (path: string): boolean => {
     return false
   } catch (error) {
     if (isDamage(error)) return false
-    if (hasCode(error, /^SQLITE_BUSY/)) return true
+    if (codeOf(error).startsWith("SQLITE_BUSY")) return true
     throw error
   } finally {
     database.close()

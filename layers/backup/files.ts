@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream, lstatSync, mkdirSync, readdirSync,
 import { constants, open } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { pipeline } from "node:stream/promises"
-import { hasCode } from "./attempt.ts"
+import { codeOf } from "../../services/causes.ts"
 
 export interface Found {
   readonly path: string
@@ -15,7 +15,7 @@ export const unlessGone = async <A>(action: () => Promise<A> | A): Promise<A | u
   try {
     return await action()
   } catch (error) {
-    if (hasCode(error, /^ENOENT$/)) return undefined
+    if (codeOf(error) === "ENOENT") return undefined
     throw error
   }
 }

@@ -2,10 +2,11 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync
 import { writeFile } from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { setTimeout } from "node:timers/promises"
+import { codeOf } from "../../services/causes.ts"
 import { lockFile } from "../fileLock.ts"
 import { replaceFile } from "../replaceFile.ts"
 import { databaseFile } from "../stores/sqlite.ts"
-import { hasCode, problem } from "./attempt.ts"
+import { problem } from "./attempt.ts"
 import { createBackup, maskedConfig } from "./create.ts"
 import { isInUse } from "./database.ts"
 import { copyPrivately } from "./files.ts"
@@ -42,7 +43,7 @@ const alone = async <A>(home: string, action: () => Promise<A>): Promise<A> => {
   try {
     lock = lockFile(join(home, "restore.lock"), { timeout: 0 })
   } catch (error) {
-    if (!hasCode(error, /^SQLITE_BUSY/)) throw error
+    if (!codeOf(error).startsWith("SQLITE_BUSY")) throw error
     await setTimeout(100)
     return alone(home, action)
   }

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
+import { messageOf } from "../../services/causes.ts"
 import { ChannelError } from "../../services/ChannelSource.ts"
 import { type ChannelName, channelsConfig, type SettingsOf } from "../../services/config/channels.ts"
 import type { Generation } from "../../services/config/Section.ts"
@@ -98,7 +99,7 @@ export const makeClients = Effect.fnUntraced(function* (available: Platforms) {
       try: work,
       catch: (error) => {
         const { isFinal, retryAfterMs } = adapter.judge(error)
-        const message = redact(`${name}: ${error instanceof Error ? error.message : String(error)}`)
+        const message = redact(`${name}: ${messageOf(error)}`)
         return new ChannelError({ reason: isFinal ? "rejected" : "unreachable", message, retryAfterMs })
       },
     })

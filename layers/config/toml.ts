@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import { isUtf8 } from "node:buffer"
 import { readFileSync, statSync } from "node:fs"
 import { parse, TomlError } from "smol-toml"
+import { messageOf } from "../../services/causes.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import { ConfigError } from "../../services/ConfigGeneration.ts"
 
@@ -37,9 +38,7 @@ export const syntaxFault = (text: string, { message, line }: TomlError): string 
 }
 
 export const configError = (path: string, cause: unknown): ConfigError =>
-  cause instanceof ConfigError
-    ? cause
-    : new ConfigError({ message: `${path}: ${cause instanceof Error ? cause.message : String(cause)}` })
+  cause instanceof ConfigError ? cause : new ConfigError({ message: `${path}: ${messageOf(cause)}` })
 
 /** A file that does not exist is an empty one. */
 export const readToml = (path: string): Either.Either<Saved, ConfigError> => {

@@ -1,4 +1,4 @@
-import * as Predicate from "effect/Predicate"
+import { codeOf, messageOf } from "../../services/causes.ts"
 import { FileError, type FileKind } from "../../services/Workspace.ts"
 
 export const invalid = (message: string): FileError => new FileError({ reason: "invalid", message })
@@ -20,8 +20,6 @@ export const tooLarge = (path: string, maxBytes: number): FileError =>
 export const changed = (path: string): FileError =>
   new FileError({ reason: "changed", message: `${path} has changed since it was read. Read it again first.` })
 
-export const codeOf = (error: unknown): unknown => (Predicate.hasProperty(error, "code") ? error.code : undefined)
-
 /** Says what a failed system call means for the path as the caller spelled it. */
 export const explain = (path: string, error: unknown): FileError => {
   if (error instanceof FileError) return error
@@ -29,6 +27,6 @@ export const explain = (path: string, error: unknown): FileError => {
   if (code === "ENOENT") return missing(path)
   if (code === "ENOTDIR") return belowFile(path)
   // Node's message goes on to name the call and its path, which may be that of a temporary file.
-  const cause = error instanceof Error ? error.message.replace(/, \w+( '.*)?$/s, "") : String(error)
+  const cause = messageOf(error).replace(/, \w+( '.*)?$/s, "")
   return new FileError({ reason: "io", message: `${path}: ${cause}.` })
 }

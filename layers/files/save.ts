@@ -5,9 +5,10 @@ import { openSync, renameSync, rmSync, type Stats, writeFile, writeFileSync } fr
 import { type FileHandle, open } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { promisify } from "node:util"
+import { codeOf } from "../../services/causes.ts"
 import { FileError } from "../../services/Workspace.ts"
 import { attempt, guardedOpen, type Place, smallBytes } from "./disk.ts"
-import { changed, codeOf, explain } from "./failures.ts"
+import { changed, explain } from "./failures.ts"
 
 const syncLater = promisify(fsync)
 const writeLater = promisify(writeFile)

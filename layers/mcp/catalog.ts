@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import type { ServerSettings } from "../../services/config/mcp.ts"
-import { digest } from "../outside/spec.ts"
+import { digest } from "../digest.ts"
 import { replaceFile } from "../replaceFile.ts"
 
 /** The tools that a server had when it was last seen, so that offering them takes no connection. */

@@ -1,12 +1,9 @@
-import * as Predicate from "effect/Predicate"
-import { createHash } from "node:crypto"
 import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { digest } from "../digest.ts"
 
 const maxNameChars = 64
 const maxDescriptionChars = 4000
-
-export const digest = (text: string | Uint8Array): string => createHash("sha256").update(text).digest("hex")
 
 /** `FAMILY__TOOL`. A name that had to be changed ends in a hash of the original, so it is distinct and stable. */
 export const outsideName = (family: string, tool: string): string => {
@@ -34,6 +31,3 @@ export const outsideSpec = ({ tool, needs, traits, description, ...rest }: Outsi
   traits: { readOnly: false, destructive: false, concurrent: false, repeatable: false, ...traits },
   loaded: "deferred",
 })
-
-export const messageOf = (cause: unknown): string =>
-  String(Predicate.hasProperty(cause, "message") ? cause.message : cause)

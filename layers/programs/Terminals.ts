@@ -7,6 +7,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { promisify } from "node:util"
+import { messageOf } from "../../services/causes.ts"
 import { Policy } from "../../services/Policy.ts"
 import { StartFailed } from "../../services/Process.ts"
 import { type Confined, Sandbox } from "../../services/Sandbox.ts"
@@ -82,8 +83,7 @@ export const layer = Layer.effect(
         const confined = yield* sandbox.opening(ownFiles, confine({ argv, cwd, env }))
         return yield* Effect.tryPromise({
           try: () => start(join(directory, "terminals"), confined, cwd, lifetimeSecs),
-          catch: (error) =>
-            new StartFailed({ message: `Could not start: ${error instanceof Error ? error.message : String(error)}` }),
+          catch: (error) => new StartFailed({ message: `Could not start: ${messageOf(error)}` }),
         })
       }),
     })

@@ -4,6 +4,7 @@ import { type ChildProcess, spawn } from "node:child_process"
 import { once } from "node:events"
 import { constants } from "node:os"
 import { StringDecoder } from "node:string_decoder"
+import { codeOf, messageOf } from "../../services/causes.ts"
 import { type Finished, type Running, type ProcessOptions, StartFailed } from "../../services/Process.ts"
 import type { Confined } from "../../services/Sandbox.ts"
 import { capture } from "./capture.ts"
@@ -97,9 +98,9 @@ const supervise = (child: ChildProcess, pid: number, options: Spawn): Running =>
 }
 
 const explain = (error: unknown) => {
-  const { code, message } = error as NodeJS.ErrnoException
+  const code = codeOf(error)
   if (code === "E2BIG") return "the command is too long. Write it to a file and run that."
-  return code === "ERR_INVALID_ARG_VALUE" ? "an argument holds a NUL character." : message
+  return code === "ERR_INVALID_ARG_VALUE" ? "an argument holds a NUL character." : messageOf(error)
 }
 
 /** Starts a program in a session of its own, so that it has no terminal and can be ended with all its children. */

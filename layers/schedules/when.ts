@@ -1,5 +1,6 @@
 import { Cron } from "croner"
 import * as Either from "effect/Either"
+import { messageOf } from "../../services/causes.ts"
 import { isZone } from "../../services/config/scheduler.ts"
 import { ScheduleError, timeIn, type Timing, type When } from "../../services/Scheduler.ts"
 
@@ -88,8 +89,7 @@ const parse = (timing: Timing, defaultZone: string, now: number): Parsed<When> =
   const when = { kind: "cron", expression, zone } as const
   return Either.try({
     try: () => (nextAfter(when, now), when),
-    catch: (error) =>
-      misread(String(error instanceof Error ? error.message : error).replace(/^CronPattern: |\.$/g, "")),
+    catch: (error) => misread(messageOf(error).replace(/^CronPattern: |\.$/g, "")),
   })
 }
 

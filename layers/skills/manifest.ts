@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { messageOf } from "../outside/spec.ts"
+import { messageOf } from "../../services/causes.ts"
 import { decodeToml } from "../outside/toml.ts"
 import { checkedName, type Described } from "./markdown.ts"
 import { commandTemplate, placeholdersIn, type Template, urlTemplate } from "./templates.ts"

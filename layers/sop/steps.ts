@@ -1,3 +1,4 @@
+import { messageOf } from "../../services/causes.ts"
 import type { SopStep } from "../../services/Sop.ts"
 import { bullets } from "./bullets.ts"
 
@@ -41,7 +42,7 @@ export const parseSteps = (markdown: string) => {
     } catch (error) {
       // "- Output: a short summary" is a sentence, not a schema.
       if ((/^[A-Z][a-z]+$/.test(written) || !isBullet) && /^\w+ \w/.test(value)) return false
-      errors.push(`${place}: ${written}: ${error instanceof Error ? error.message : String(error)}`)
+      errors.push(`${place}: ${written}: ${messageOf(error)}`)
     }
     return true
   }

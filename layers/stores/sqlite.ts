@@ -1,10 +1,10 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs"
 import { join } from "node:path"
+import { codeOf, messageOf } from "../../services/causes.ts"
 import { StoreError } from "../../services/StoreError.ts"
 import { Home } from "../Home.ts"
 import { Database, type Query } from "./Database.ts"
@@ -37,10 +37,8 @@ const advice: ReadonlyArray<readonly [RegExp, string]> = [
 ]
 
 const explain = (filename: string) => (cause: unknown) => {
-  const code = Predicate.hasProperty(cause, "code") ? String(cause.code) : ""
-  const what = cause instanceof Error ? cause.message : String(cause)
-  const todo = advice.find(([pattern]) => pattern.test(code))?.[1] ?? ""
-  return new StoreError({ message: `The database ${filename} failed: ${what}. ${todo}`.trim() })
+  const todo = advice.find(([pattern]) => pattern.test(codeOf(cause)))?.[1] ?? ""
+  return new StoreError({ message: `The database ${filename} failed: ${messageOf(cause)}. ${todo}`.trim() })
 }
 
 const make = Effect.gen(function* () {

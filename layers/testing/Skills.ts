@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { currentCaller } from "../../services/Caller.ts"
+import { messageOf } from "../../services/causes.ts"
 import { type Skill, SkillError, Skills } from "../../services/Skills.ts"
-import { messageOf } from "../outside/spec.ts"
 import { parseMarkdown } from "../skills/markdown.ts"
 import { mock } from "./mock.ts"
 

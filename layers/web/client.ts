@@ -6,6 +6,7 @@ import { decodeBuffer } from "encoding-sniffer"
 import { pipeline, type Readable, type Transform } from "node:stream"
 import { constants, createBrotliDecompress, createUnzip } from "node:zlib"
 import { currentCaller } from "../../services/Caller.ts"
+import { messageOf } from "../../services/causes.ts"
 import { Http, HttpError, type HttpHead, type HttpRequest } from "../../services/Http.ts"
 import { isConfigured, parseUrl, type Resolve, vetAddresses, vetName } from "./guard.ts"
 import { firstHop, type Hop, nextHop } from "./hop.ts"
@@ -44,11 +45,8 @@ const decompressed = ({ headers, body }: Reply): AsyncIterable<Uint8Array> => {
   return make ? pipeline(body, make(), () => {}) : body
 }
 
-const describe = (cause: unknown): string =>
-  cause instanceof AggregateError ? describe(cause.errors[0]) : cause instanceof Error ? cause.message : String(cause)
-
 const broken = (url: string) => (cause: unknown) =>
-  new HttpError({ reason: "unreachable", message: `The request to ${new URL(url).host} failed: ${describe(cause)}` })
+  new HttpError({ reason: "unreachable", message: `The request to ${new URL(url).host} failed: ${messageOf(cause)}` })
 
 const tooLarge = (maxBytes: number) =>
   new HttpError({ reason: "too_large", message: `The response is over the limit of ${maxBytes} bytes.` })

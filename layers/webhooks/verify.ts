@@ -1,5 +1,6 @@
-import { createHash, createHmac, timingSafeEqual } from "node:crypto"
+import { createHmac } from "node:crypto"
 import type { RouteSettings } from "../../services/Webhooks.ts"
+import { isSameSecret } from "../digest.ts"
 
 /** By lower-case name. */
 export type Headers = Readonly<Record<string, string | undefined>>
@@ -31,9 +32,6 @@ export const statedIn = (route: RouteSettings, headers: Headers) => {
   }
 }
 
-const digest = (text: string) => createHash("sha256").update(text).digest()
-const isSame = (a: string, b: string) => timingSafeEqual(digest(a), digest(b))
-
 export const isTimestamped = ({ verification }: RouteSettings): boolean =>
   verification === "hmac_timestamped" || verification === "stripe"
 
@@ -52,17 +50,17 @@ export const isAuthentic = (
   body: Uint8Array,
   now: number,
 ): boolean => {
-  if (route.verification === "header_secret") return isSame(signature, secret)
+  if (route.verification === "header_secret") return isSameSecret(signature, secret)
   const signed = (lead: string) => createHmac("sha256", secret).update(lead).update(body).digest("hex")
   if (!isTimestamped(route)) {
     const prefix = route.signaturePrefix ?? defaults[route.verification].prefix
-    return signature.startsWith(prefix) && isSame(signature.slice(prefix.length).toLowerCase(), signed(""))
+    return signature.startsWith(prefix) && isSameSecret(signature.slice(prefix.length).toLowerCase(), signed(""))
   }
   const timestamp = timestampOf(signature)
   const expected = signed(`${timestamp}.`)
   // A sender that is changing its secret signs with both.
   return (
     Math.abs(now / 1000 - Number(timestamp)) <= (route.toleranceSecs ?? 300) &&
-    fieldsOf(signature, "v1").some((each) => isSame(each.toLowerCase(), expected))
+    fieldsOf(signature, "v1").some((each) => isSameSecret(each.toLowerCase(), expected))
   )
 }

@@ -5,6 +5,7 @@ import { Agents, hasChildrenNote, type TurnOutcome } from "../../services/Agents
 import { Approvals } from "../../services/Approvals.ts"
 import { Briefing } from "../../services/Briefing.ts"
 import { type Caller, withCaller } from "../../services/Caller.ts"
+import { messageOf } from "../../services/causes.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { Journal, SessionError, type SessionHeader } from "../../services/Journal.ts"
 import { ModelError, Models } from "../../services/Models.ts"
@@ -19,7 +20,6 @@ import type { Conversation } from "../agent/Conversation.ts"
 import { makePark } from "../agent/parking.ts"
 import { type Ending, makeRunTurn, type Turn } from "../agent/turn.ts"
 import { inlineCharsFor } from "../agent/window.ts"
-import { describeCause } from "../tool/describeCause.ts"
 import { mayContinue } from "./access.ts"
 import { isRepeat, type Occasion, passivating, type Progress, progressOf, withinParkLimit } from "./occasion.ts"
 import { pinPlane } from "./pinPlane.ts"
@@ -34,7 +34,7 @@ export const cancelled: Ending = { stop: "cancelled", text: "" }
 const outcomeOf = (cause: Cause.Cause<unknown>): TurnOutcome => {
   const error = Cause.squash(cause)
   const timeout = error instanceof ModelError ? error.timeout : undefined
-  return { stop: timeout ?? (Cause.isFailure(cause) ? "failed" : "crashed"), text: describeCause(error) }
+  return { stop: timeout ?? (Cause.isFailure(cause) ? "failed" : "crashed"), text: messageOf(error) }
 }
 
 /** One turn of a session, from loading it to committing its end. It runs uninterruptibly, apart from the work itself. */

@@ -12,6 +12,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type * as Types from "effect/Types"
 import { parseArgs, stripVTControlCharacters } from "node:util"
+import { messageOf } from "../../services/causes.ts"
 import { UsageError } from "./failures.ts"
 import { print } from "./output.ts"
 
@@ -64,7 +65,7 @@ const unambiguous = (usage: Usage.Usage, args: ReadonlyArray<string>) =>
       )
       return "help" in values ? undefined : [...given, "--", ...positionals].map((arg) => arg.replace(/^\0/, ""))
     },
-    catch: (error) => String(error instanceof Error ? error.message : error).replace(/ To specify a positional.*/s, ""),
+    catch: (error) => messageOf(error).replace(/ To specify a positional.*/s, ""),
   })
 
 /** Defines a command with `@effect/cli`'s options and arguments. */

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import JSON5 from "json5"
 import { isTooDeep, tooDeep } from "../../layers/outside/faults.ts"
-import { messageOf } from "../../layers/outside/spec.ts"
+import { messageOf } from "../../services/causes.ts"
 
 const hints: ReadonlyArray<readonly [RegExp, string]> = [
   [/'[“”‘’]'/, " Use straight quotes."],

@@ -5,7 +5,7 @@ import * as FiberId from "effect/FiberId"
 import * as Logger from "effect/Logger"
 import * as Option from "effect/Option"
 import { version } from "../../layers/version.ts"
-import { describeCause } from "../tool/describeCause.ts"
+import { messageOf } from "../../services/causes.ts"
 import { commands } from "./commands.ts"
 import { exitCodeOf, UsageError } from "./failures.ts"
 import { note, print, table } from "./output.ts"
@@ -49,7 +49,7 @@ const dispatch = Effect.fnUntraced(function* (args: ReadonlyArray<string>) {
 })
 
 const toStderr = Logger.make(({ message, cause }) =>
-  note([...[message].flat().map(describeCause), ...(Cause.isEmpty(cause) ? [] : [Cause.pretty(cause)])].join(" ")),
+  note([...[message].flat().map(messageOf), ...(Cause.isEmpty(cause) ? [] : [Cause.pretty(cause)])].join(" ")),
 )
 
 const codeOf = (exit: Exit.Exit<unknown, unknown>, signalCode: number) => {
@@ -57,7 +57,7 @@ const codeOf = (exit: Exit.Exit<unknown, unknown>, signalCode: number) => {
   if (Cause.isInterruptedOnly(exit.cause)) return signalCode
   const failure = Cause.failureOption(exit.cause)
   if (Option.isNone(failure)) note(Cause.pretty(exit.cause), "red")
-  else if (!(failure.value instanceof Error && failure.value.message === "")) note(describeCause(failure.value), "red")
+  else if (!(failure.value instanceof Error && failure.value.message === "")) note(messageOf(failure.value), "red")
   return exitCodeOf(Option.getOrUndefined(failure))
 }
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { createReadStream } from "node:fs"
-import { messageOf } from "../../layers/outside/spec.ts"
 import { decodeText } from "../../layers/outside/text.ts"
+import { messageOf } from "../../services/causes.ts"
 import { UsageError } from "./failures.ts"
 import { parseLooseJson } from "./looseJson.ts"
 

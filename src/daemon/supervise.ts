@@ -4,8 +4,8 @@ import * as Exit from "effect/Exit"
 import * as Schedule from "effect/Schedule"
 import * as Scope from "effect/Scope"
 import { isPaused } from "../../layers/backup/paused.ts"
+import { messageOf } from "../../services/causes.ts"
 import { Redactor } from "../../services/Redactor.ts"
-import { describeCause } from "../tool/describeCause.ts"
 import { Daemon, type Health, type Resident } from "./Daemon.ts"
 import { asSingleton, elsewhere } from "./singleton.ts"
 
@@ -28,7 +28,7 @@ export const supervise = Effect.fnUntraced(function* ({ name, actsAlone, isSingl
     report({ state: "ok" })
     const current = yield* Effect.scopeWith((parent) => Scope.fork(parent, parent.strategy))
     yield* Effect.catchAllCause(Scope.extend(run(report), current), (cause) => {
-      const detail = describeCause(Cause.squash(cause))
+      const detail = messageOf(Cause.squash(cause))
       report({ state: "failing", detail })
       return Effect.logError(`${name} failed, and starts again: ${detail}`).pipe(
         Effect.andThen(Scope.close(current, Exit.failCause(cause))),

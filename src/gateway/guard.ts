@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto"
+import { isSameSecret } from "../../layers/digest.ts"
 
 export interface Door {
   readonly token: string
@@ -14,7 +14,6 @@ export interface Refusal {
 }
 
 const loopback = ["localhost", "127.0.0.1", "[::1]"]
-const digest = (text: string) => createHash("sha256").update(text).digest()
 
 /** The router reads `//`, `..`, `;` and escapes in its own way, so only a path with one reading can be open. */
 const isPlain = (path: string) => /^(\/[\w~-][\w.~-]*|\/\.well-known)*\/?$/.test(path)
@@ -34,6 +33,6 @@ export const refusalOf = (
   }
   const [path = ""] = url.split("?", 1)
   if (isPlain(path) && open.some((pattern) => pattern.test(path))) return undefined
-  if (timingSafeEqual(digest(/^Bearer +(.*)$/i.exec(authorization)?.[1] ?? ""), digest(token))) return undefined
+  if (isSameSecret(/^Bearer +(.*)$/i.exec(authorization)?.[1] ?? "", token)) return undefined
   return { status: 401, _tag: "Unauthorized", message: 'Send "Authorization: Bearer TOKEN". See "chela daemon token".' }
 }

@@ -10,17 +10,17 @@ import * as Runtime from "effect/Runtime"
 import * as RuntimeFlags from "effect/RuntimeFlags"
 import * as Scope from "effect/Scope"
 import { type Caller, callerRef } from "../../services/Caller.ts"
+import { messageOf } from "../../services/causes.ts"
 import { toolsConfig } from "../../services/config/tools.ts"
 import type { StartWork, PreparedCall } from "../../services/ToolCalls.ts"
 import type { ToolResult } from "../../services/ToolSpec.ts"
-import { describeCause } from "./describeCause.ts"
 import { failure } from "./record.ts"
 
 const noConfig = ConfigProvider.fromMap(new Map())
 const runtimeFlags = RuntimeFlags.make(RuntimeFlags.Interruption, RuntimeFlags.CooperativeYielding)
 
 const failureOf = (cause: Cause.Cause<unknown>) =>
-  failure(Cause.isInterruptedOnly(cause) ? "The tool stopped itself." : describeCause(Cause.squash(cause)))
+  failure(Cause.isInterruptedOnly(cause) ? "The tool stopped itself." : messageOf(Cause.squash(cause)))
 
 type AnyFiber = Fiber.RuntimeFiber<unknown, unknown>
 

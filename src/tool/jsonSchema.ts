@@ -3,6 +3,7 @@ import formats from "ajv-formats"
 import { Ajv2020 } from "ajv/dist/2020.js"
 import * as Either from "effect/Either"
 import { RE2JS } from "re2js"
+import { messageOf } from "../../services/causes.ts"
 
 type Json = Readonly<Record<string, unknown>>
 
@@ -34,5 +35,5 @@ export const checkOf = (schema: Json, author: "person" | "model"): Either.Either
       const validate = formats.default(ajv).compile(rest)
       return (value) => (validate(value) ? undefined : validate.errors?.slice(0, 8).map(describe).join("; "))
     },
-    catch: (error) => `That is no valid JSON Schema: ${error instanceof Error ? error.message : String(error)}`,
+    catch: (error) => `That is no valid JSON Schema: ${messageOf(error)}`,
   })

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Caller } from "../../services/Caller.ts"
+import { messageOf } from "../../services/causes.ts"
 import type { CallRequest, Prepare, PreparedCall, Registration } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { availabilityOf, renewLease } from "./availability.ts"
-import { describeCause } from "./describeCause.ts"
 import type { Registry } from "./registry.ts"
 
 /** A call that ends before its tool runs. */
@@ -61,7 +61,7 @@ const decode = (spec: ToolSpec, prepare: Prepare, { input: given }: CallRequest)
     : Either.left(invalid(`Invalid input for ${spec.name}: ${call.left}`))
 }
 
-const broken = (defect: unknown) => Effect.succeed(Either.left(invalid(describeCause(defect))))
+const broken = (defect: unknown) => Effect.succeed(Either.left(invalid(messageOf(defect))))
 
 /** The first two steps of the pipeline: find the tool for this caller, and decode its input. */
 export const resolve = (

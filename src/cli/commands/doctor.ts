@@ -1,9 +1,9 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { configPath, load } from "../../../layers/config/file.ts"
+import { messageOf } from "../../../services/causes.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { asCaller } from "../../testing/runTool.ts"
-import { describeCause } from "../../tool/describeCause.ts"
 import { command } from "../command.ts"
 import { fail, type Finding, ok } from "../doctor/Check.ts"
 import { checks } from "../doctor/checks.ts"
@@ -31,7 +31,7 @@ const rowsOf = <R>(check: string, found: Effect.Effect<ReadonlyArray<Finding>, u
 
 const failed = (check: string) => (cause: Cause.Cause<unknown>) =>
   Effect.succeed(
-    describeCause(Cause.squash(cause))
+    messageOf(Cause.squash(cause))
       .split("\n")
       .map((message): Row => ({ check, ...fail(message), fixable: false })),
   )

@@ -3,8 +3,7 @@ import * as HttpServerRequest from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
-import { timingSafeEqual } from "node:crypto"
-import { digest } from "../../../layers/outside/spec.ts"
+import { isSameSecret } from "../../../layers/digest.ts"
 import type { Agent } from "../../../services/Agent.ts"
 import { a2aConfig } from "../../../services/config/a2a.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
@@ -18,7 +17,6 @@ export const open = [/^\/a2a$/, /^\/\.well-known\/agent-card\.json$/]
 
 const refusal = (status: number, _tag: string, message: string) =>
   HttpServerResponse.unsafeJson({ _tag, message }, { status })
-const isSame = (a: string, b: string) => timingSafeEqual(Buffer.from(digest(a)), Buffer.from(digest(b)))
 
 export const routes = HttpApiBuilder.Router.use((router) =>
   Effect.gen(function* () {
@@ -50,7 +48,7 @@ export const routes = HttpApiBuilder.Router.use((router) =>
       const request = yield* HttpServerRequest.HttpServerRequest
       const token = Redacted.value(yield* secrets.resolve(own.token))
       const given = /^Bearer +(.+)$/i.exec(request.headers["authorization"] ?? "")?.[1]
-      if (given === undefined || !isSame(given, token))
+      if (given === undefined || !isSameSecret(given, token))
         return refusal(401, "Unauthorized", "Send the A2A bearer token.")
       if (daemon.isStopping()) return refusal(503, "Unavailable", "The daemon is stopping.")
       const [{ answer }, body] = yield* Effect.all([server, request.text])

@@ -7,11 +7,11 @@ import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import { randomUUID } from "node:crypto"
 import { textOfParts } from "../../../layers/a2a/parts.ts"
-import { digest } from "../../../layers/outside/spec.ts"
+import { digest } from "../../../layers/digest.ts"
 import { Agent } from "../../../services/Agent.ts"
+import { messageOf } from "../../../services/causes.ts"
 import { a2aConfig } from "../../../services/config/a2a.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
-import { describeCause } from "../../tool/describeCause.ts"
 
 const keptTasks = 1000
 
@@ -74,7 +74,7 @@ export const makeExecutor = Effect.gen(function* () {
       bus.publish(AgentEvent.task(Task.fromJSON({ id: taskId, contextId, status: { state: "TASK_STATE_WORKING" } })))
       const fiber = fork(
         Effect.tapError(turn(textOfParts(userMessage.parts), contextId), (error) =>
-          Effect.logWarning(`An A2A task failed: ${describeCause(error)}`),
+          Effect.logWarning(`An A2A task failed: ${messageOf(error)}`),
         ),
       )
       running.set(taskId, fiber)

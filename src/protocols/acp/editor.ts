@@ -2,7 +2,7 @@ import type { AgentContext, PermissionOption, RequestPermissionResponse, Session
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { isUtf8 } from "node:buffer"
-import { digest } from "../../../layers/outside/spec.ts"
+import { digest } from "../../../layers/digest.ts"
 import { type ApprovalAnswer, type ApprovalRequest, Approvals } from "../../../services/Approvals.ts"
 import { currentCaller } from "../../../services/Caller.ts"
 import { Editor, EditorError } from "../../../services/Editor.ts"

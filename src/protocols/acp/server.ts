@@ -16,6 +16,7 @@ import { entryAt } from "../../../layers/git/layout.ts"
 import { realPath } from "../../../layers/policy/realPath.ts"
 import { version } from "../../../layers/version.ts"
 import { Agent, type RunOptions } from "../../../services/Agent.ts"
+import { messageOf } from "../../../services/causes.ts"
 import { legalServerName, mcpConfig } from "../../../services/config/mcp.ts"
 import { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import { newId } from "../../../services/Id.ts"
@@ -24,7 +25,6 @@ import { Redactor } from "../../../services/Redactor.ts"
 import { Sessions } from "../../../services/Sessions.ts"
 import { ToolCalls } from "../../../services/ToolCalls.ts"
 import { ToolSources } from "../../../services/ToolSources.ts"
-import { describeCause } from "../../tool/describeCause.ts"
 import { promptOf, said, serverTableOf, stopReasons, updateOf } from "./content.ts"
 import { type Tab, tell } from "./editor.ts"
 
@@ -60,7 +60,7 @@ export const serveEditor = Effect.fnUntraced(function* (tabs: Map<string, Tab>, 
 
   const answer = async <A>(work: Effect.Effect<A, unknown>) =>
     Either.getOrThrowWith(await toPromise(Effect.either(work)), (error) =>
-      error instanceof RequestError ? error : new RequestError(internalError, redact(describeCause(error))),
+      error instanceof RequestError ? error : new RequestError(internalError, redact(messageOf(error))),
     )
 
   const open = Effect.fnUntraced(function* (id: string, { cwd, mcpServers = [] }: Opening, client: AgentContext) {

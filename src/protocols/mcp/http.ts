@@ -6,10 +6,11 @@ import {
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import { randomUUID, timingSafeEqual } from "node:crypto"
+import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
-import { digest, messageOf } from "../../../layers/outside/spec.ts"
+import { isSameSecret } from "../../../layers/digest.ts"
+import { messageOf } from "../../../services/causes.ts"
 import type { ConfigGeneration } from "../../../services/ConfigGeneration.ts"
 import type { Journal } from "../../../services/Journal.ts"
 import type { Principal } from "../../../services/Principal.ts"
@@ -32,7 +33,6 @@ export const serveHttp = Effect.fnUntraced(function* (port: number, token: strin
   /** The least recently used first. */
   const sessions = new Map<string, NodeStreamableHTTPServerTransport>()
   const guards = [localhostHostValidation(), localhostOriginValidation()]
-  const isToken = (text: string) => timingSafeEqual(Buffer.from(digest(text)), Buffer.from(digest(token)))
 
   const begin = Effect.fnUntraced(function* (request: IncomingMessage, response: ServerResponse) {
     const id = randomUUID()
@@ -55,7 +55,7 @@ export const serveHttp = Effect.fnUntraced(function* (port: number, token: strin
     if (!guards.every((passes) => passes(request, response))) return
     const given =
       /^\/mcp\/([^/?]+)/.exec(request.url ?? "")?.[1] ?? request.headers.authorization?.replace(/^Bearer /i, "")
-    if (!isToken(given ?? "")) return refuse(response, 401, "Send the token that chela mcp serve printed.")
+    if (!isSameSecret(given ?? "", token)) return refuse(response, 401, "Send the token that chela mcp serve printed.")
     const broken = () => (response.headersSent ? response.destroy() : refuse(response, 500, "The request failed."))
     const id = request.headers["mcp-session-id"]?.toString()
     if (id === undefined) return void fork(Effect.catchAll(begin(request, response), () => Effect.sync(broken)))

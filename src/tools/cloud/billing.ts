@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { describeCause } from "../../tool/describeCause.ts"
+import { messageOf } from "../../../services/causes.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { bullets, grouped } from "../kit/text.ts"
 import { type Charge, chargesIn } from "./charges.ts"
@@ -50,6 +50,5 @@ const report = (file: string, charges: Charges) => {
 export const analyseBill = (file: string, text: string) =>
   Effect.try({
     try: () => report(file, chargesIn(text)),
-    catch: (cause) =>
-      new Tool.ToolError({ message: `${file} cannot be read as a billing CSV. ${describeCause(cause)}` }),
+    catch: (cause) => new Tool.ToolError({ message: `${file} cannot be read as a billing CSV. ${messageOf(cause)}` }),
   })

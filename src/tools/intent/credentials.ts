@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { base64url, type JWK, jwtVerify } from "jose"
-import { describeCause } from "../../tool/describeCause.ts"
+import { messageOf } from "../../../services/causes.ts"
 
 export class IntentError extends Data.TaggedError("IntentError")<{ readonly message: string }> {}
 
@@ -14,7 +14,7 @@ const maxReferences = 500
 const isReference = Schema.is(Schema.Struct({ "...": Schema.String }))
 
 export const attempt = <A>(what: string, work: () => Promise<A>) =>
-  Effect.tryPromise({ try: work, catch: (cause) => new IntentError({ message: `${what}: ${describeCause(cause)}` }) })
+  Effect.tryPromise({ try: work, catch: (cause) => new IntentError({ message: `${what}: ${messageOf(cause)}` }) })
 
 export const ensure = (holds: unknown, message: string) =>
   holds ? Effect.void : Effect.fail(new IntentError({ message }))

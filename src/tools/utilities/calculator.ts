@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { describeCause } from "../../tool/describeCause.ts"
+import { messageOf } from "../../../services/causes.ts"
 import { described, Text, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 import { apply, exactly, operations, refuse, type Value } from "./arithmetic.ts"
@@ -50,6 +50,6 @@ export default Tool.make({
         const value = calculate(input)
         return String(typeof value === "bigint" ? value : Number(value.toPrecision(15)))
       },
-      catch: (cause) => new Tool.ToolError({ message: describeCause(cause) }),
+      catch: (cause) => new Tool.ToolError({ message: messageOf(cause) }),
     }),
 })
