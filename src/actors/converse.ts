@@ -173,9 +173,11 @@ export const makeConverse = Effect.gen(function* () {
       ? Exit.succeed(cancelled)
       : yield* Effect.exit(Effect.interruptible(withCaller(runTurn(turn), caller)))
     if (budget) yield* budget.release
-    if (occasion.rest) occasion.progress = progressOf(conversation, turn.made)
+    // A reply's calls are added together, so those that ended before an interruption are only in the journal.
+    const reached = Exit.isSuccess(exit) ? undefined : progressOf(conversation, turn.made)
+    if (occasion.rest && reached) occasion.progress = reached
 
     const ending = yield* conclude(conversation, occasion, exit)
-    return answer(id, turnId, ending, { made: turn.made, spent: conversation.spent })
+    return answer(id, turnId, ending, { made: reached?.made ?? turn.made, spent: conversation.spent })
   })
 })
