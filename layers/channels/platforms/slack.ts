@@ -1,17 +1,12 @@
 import { LogLevel, SocketModeClient } from "@slack/socket-mode"
-import {
-  type ConversationsRepliesResponse,
-  type KnownBlock,
-  WebAPIPlatformError,
-  WebAPIRateLimitedError,
-  WebClient,
-} from "@slack/web-api"
+import { type KnownBlock, WebAPIPlatformError, WebAPIRateLimitedError, WebClient } from "@slack/web-api"
 import { which } from "node-emoji"
 import type { Place } from "../../../services/ChannelSource.ts"
 import type { SettingsOf } from "../../../services/config/channels.ts"
 import type { Adapter, Button, Heard, Press } from "../Adapter.ts"
 import { toSlack } from "../markdown.ts"
-import { connected, fetchFile, inOrder, maxHistory, remembered, saidAfter } from "./common.ts"
+import { connected, fetchFile, inOrder, remembered, saidAfter } from "./common.ts"
+import { messagesIn } from "./slackHistory.ts"
 
 interface Message {
   readonly type?: string
@@ -119,49 +114,14 @@ export const make = ({ token, app_token, url, heartbeat_secs }: SettingsOf<"slac
 
   const botId = remembered(async () => (await web.auth.test()).user_id ?? "")
 
-  const pages = async (
-    ask: (page: { limit: number; cursor?: string }) => Promise<ConversationsRepliesResponse>,
-    isEnough: (ts: string) => boolean = () => false,
-  ) => {
-    const all: NonNullable<ConversationsRepliesResponse["messages"]> = []
-    for (let cursor = ""; ;) {
-      const { messages = [], response_metadata } = await ask({ limit: 200, ...(cursor && { cursor }) })
-      all.push(...messages)
-      cursor = response_metadata?.next_cursor ?? ""
-      if (!cursor || all.length >= maxHistory || isEnough(all.at(-1)?.ts ?? "")) return all
-    }
-  }
-
-  /** A room lists no replies, so its latest page is read however old, for the threads that have gone on. */
   const history = async (place: Place, since: number) => {
     const [channel, bot] = [await channelOf(place), await botId("")]
-    const isNew = (ts = "") => Number(ts) * 1000 > since
-    const roots = place.thread
-      ? []
-      : await pages(
-          (page) => web.conversations.history({ channel, ...page }),
-          (ts) => !isNew(ts),
-        )
-    const threads = place.thread
-      ? [place.thread]
-      : roots.flatMap(({ ts = "", latest_reply }) => (isNew(latest_reply) ? ts : []))
-    const messages = [...roots]
-    const oldest = (since / 1000).toFixed(6)
-    for (const ts of threads)
-      messages.push(...(await pages((page) => web.conversations.replies({ channel, ts, oldest, ...page }))))
     const channel_type = place.isDirect ? "im" : "channel"
     // Unlike its event, a stored message that has replies names itself as its thread.
-    const asEvent = ({ ts = "", thread_ts = ts, ...rest }: (typeof messages)[number]): Message => ({
-      ...rest,
-      channel,
-      channel_type,
-      ts,
-      ...(thread_ts !== ts && { thread_ts }),
-    })
-    return saidAfter(
-      since,
-      messages.map((each) => heardIn(asEvent(each), bot)),
+    const heard = (await messagesIn(web, channel, place.thread, since)).map(({ ts = "", thread_ts = ts, ...rest }) =>
+      heardIn({ ...rest, channel, channel_type, ts, ...(thread_ts !== ts && { thread_ts }) }, bot),
     )
+    return saidAfter(since, heard)
   }
 
   const pressIn = ({ user, channel: { id: channel }, message, actions }: BlockActions): Press => ({
