@@ -1,11 +1,4 @@
-import * as Predicate from "effect/Predicate"
 import * as ParseResult from "effect/ParseResult"
-
-const maxDepth = 64
-export const tooDeep = `It nests more than ${maxDepth} deep.`
-
-export const isTooDeep = (value: unknown, depth = 0): boolean =>
-  Predicate.isObject(value) && (depth === maxDepth || Object.values(value).some((each) => isTooDeep(each, depth + 1)))
 
 /** One line for each wrong key, with all that it could have been. */
 export const faultsIn = (issue: ParseResult.ParseIssue): ReadonlyArray<string> => {

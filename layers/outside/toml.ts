@@ -2,8 +2,9 @@ import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import type * as Schema from "effect/Schema"
 import { parse, TomlError } from "smol-toml"
+import { isTooDeep, tooDeep } from "../../services/nesting.ts"
 import { syntaxFault } from "../config/toml.ts"
-import { faultsIn, isTooDeep, tooDeep } from "./faults.ts"
+import { faultsIn } from "./faults.ts"
 
 const stem = (key: string) => key.toLowerCase().replaceAll(/[-_]|s$/g, "")
 

@@ -2,8 +2,8 @@ import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import { sopModes, type SopStep } from "../../services/Sop.ts"
 import { isCondition } from "../../services/SopCondition.ts"
+import { isTooDeep, tooDeep } from "../../services/nesting.ts"
 import { parseToml } from "../config/toml.ts"
-import { isTooDeep, tooDeep } from "../outside/faults.ts"
 
 /** A value that is not understood is never skipped, since it may have been a gate or a limit. */
 const expected = (what: string): never => {

@@ -5,6 +5,7 @@ import type { ToolCall } from "../../services/Message.ts"
 import type { ModelReply } from "../../services/Models.ts"
 import type { CallOutcome, CallRequest, ToolCalls } from "../../services/ToolCalls.ts"
 import type { AgentEvent } from "../../services/Turn.ts"
+import { isTooDeep } from "../../services/nesting.ts"
 
 export interface ModelCall extends CallRequest {
   readonly input: { readonly json: string }
@@ -19,7 +20,7 @@ const cutOff =
 const parseObject = (json: string) => {
   try {
     const value: unknown = JSON.parse(json)
-    return Predicate.isRecord(value) ? value : undefined
+    return Predicate.isRecord(value) && !isTooDeep(value) ? value : undefined
   } catch {
     return undefined
   }

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import JSON5 from "json5"
-import { isTooDeep, tooDeep } from "../../layers/outside/faults.ts"
 import { messageOf } from "../../services/causes.ts"
+import { isTooDeep, tooDeep } from "../../services/nesting.ts"
 
 const hints: ReadonlyArray<readonly [RegExp, string]> = [
   [/'[“”‘’]'/, " Use straight quotes."],

@@ -18,6 +18,7 @@ import { DaemonError } from "../../layers/daemon/claim.ts"
 import { version } from "../../layers/version.ts"
 import { daemonConfig } from "../../services/config/daemon.ts"
 import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
+import { isTooDeep, tooDeep } from "../../services/nesting.ts"
 import { Daemon } from "../daemon/Daemon.ts"
 import { type Refusal, refusalOf } from "./guard.ts"
 import { makeGauge } from "./load.ts"
@@ -79,14 +80,17 @@ const overloaded: Refusal = {
 }
 const bracketed = (host: string) => (host.includes(":") ? `[${host}]` : host)
 
-/** Left alone, a body that cannot be read gets a 400 that says nothing. */
+const badRequest = (message: string) => HttpServerResponse.unsafeJson({ _tag: "Invalid", message }, { status: 400 })
+
+/** Left alone, a body that cannot be read gets a 400 that says nothing, and one that overflows the stack a 500. */
 const explained = (app: HttpApp.Default) =>
-  Effect.catchSomeDefect(app, (defect) =>
-    Option.map(Option.liftPredicate(defect, Predicate.isTagged("RequestError")), () =>
-      Effect.succeed(
-        HttpServerResponse.unsafeJson({ _tag: "Invalid", message: "The body must be JSON." }, { status: 400 }),
-      ),
-    ),
+  Effect.catchAllDefect(app, (defect) =>
+    Effect.gen(function* () {
+      if (Predicate.isTagged(defect, "RequestError")) return badRequest("The body must be JSON.")
+      const { json } = yield* HttpServerRequest.HttpServerRequest
+      const isNested = defect instanceof RangeError && isTooDeep(yield* Effect.orElseSucceed(json, () => null))
+      return isNested ? badRequest(tooDeep) : yield* Effect.die(defect)
+    }),
   )
 
 const withRetryAfter = (response: HttpServerResponse.HttpServerResponse) =>

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import { Approvals } from "../../services/Approvals.ts"
 import { type Caller, callerWith, currentCaller } from "../../services/Caller.ts"
+import { isTooDeep } from "../../services/nesting.ts"
 import { Installed } from "../../services/Installed.ts"
 import { Policy } from "../../services/Policy.ts"
 import { Redactor } from "../../services/Redactor.ts"
@@ -45,7 +46,8 @@ const make = Effect.gen(function* () {
   })
 
   const callAs = (request: CallRequest, caller: Caller) => {
-    const input = "json" in request.input ? request.input.json : (JSON.stringify(request.input.value) ?? "")
+    const { input: given } = request
+    const input = "json" in given ? given.json : isTooDeep(given.value) ? "" : (JSON.stringify(given.value) ?? "")
     const entry = new CallEntry(request, caller, redactor.redact(input))
     const running = run(request, caller, entry)
     // A conversation closes its model's calls itself, or keeps them to resume.

@@ -4,6 +4,7 @@ import type { Caller } from "../../services/Caller.ts"
 import { messageOf } from "../../services/causes.ts"
 import type { CallRequest, Prepare, PreparedCall, Registration } from "../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
+import { isTooDeep, tooDeep } from "../../services/nesting.ts"
 import { availabilityOf, renewLease } from "./availability.ts"
 import type { Registry } from "./registry.ts"
 
@@ -55,7 +56,7 @@ const decode = (spec: ToolSpec, prepare: Prepare, { input: given }: CallRequest)
   } catch (error) {
     return Either.left(invalid(`The arguments are not valid JSON (${String(error)}). Send the call again.`))
   }
-  const call = prepare(input)
+  const call = isTooDeep(input) ? Either.left(tooDeep) : prepare(input)
   return Either.isRight(call)
     ? Either.right({ spec, input, call: call.right })
     : Either.left(invalid(`Invalid input for ${spec.name}: ${call.left}`))
