@@ -33,6 +33,9 @@ export interface Caller extends Principal {
   readonly inlineChars?: number | undefined
 }
 
+/** The conversation that a call belongs to, which for a subagent or a schedule is the one that it works for. */
+export const chatOf = ({ chat, log }: Caller): string => chat ?? log.id
+
 export const callerRef = FiberRef.unsafeMake<Caller | undefined>(undefined, { join: (parent) => parent })
 
 /** Dies outside a call, so that a service used with nobody's authority does nothing. */

@@ -1,6 +1,7 @@
 import type { Destination } from "./Delivery.ts"
 import type { ModelChoice } from "./Models.ts"
 import type { Principal } from "./Principal.ts"
+import { shortened } from "./text.ts"
 
 export interface AgentTask {
   readonly prompt: string
@@ -49,7 +50,7 @@ export const noReply = "NO_REPLY"
 export const describeErrandRun = (run: ErrandRun, outputChars: number): string => {
   const delivery =
     run.delivery === "none" ? "" : `, delivery ${run.delivery}${run.deliveryError && ` (${run.deliveryError})`}`
-  const output = run.output.length > outputChars ? `${run.output.slice(0, outputChars)}…` : run.output
+  const output = shortened(run.output, outputChars)
   const head = `${new Date(run.dueAt).toISOString().slice(0, 19)}Z ${run.id}: ${run.state}, ${Math.round(run.durationMs / 1000)} s`
   return `${head}${delivery}${output && `\n${output.replaceAll(/^/gm, "  ")}`}`
 }

@@ -5,6 +5,7 @@ import type * as Scope from "effect/Scope"
 import type { ProcessOptions, Running, StartFailed } from "./Process.ts"
 import { Shell } from "./Shell.ts"
 import type { StoreError } from "./StoreError.ts"
+import { shortened } from "./text.ts"
 
 export class JobError extends Data.TaggedError("JobError")<{ readonly message: string }> {}
 
@@ -70,6 +71,6 @@ const reasons: Partial<Record<JobState, string>> = {
 export const describeJob = ({ id, command, state, exitCode, elapsedMs }: Job): string => {
   const time = state === "queued" ? "" : `, ${Math.round(elapsedMs / 1000)} s`
   const code = exitCode === undefined ? "" : `, exit code ${exitCode}`
-  const shown = JSON.stringify(command.length > 200 ? `${command.slice(0, 200)}…` : command)
+  const shown = JSON.stringify(shortened(command, 200))
   return `Job ${id} ${shown}: ${state}${reasons[state] ?? ""}${code}${time}.`
 }

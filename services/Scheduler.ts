@@ -5,6 +5,7 @@ import { type ChannelAddress, type DeliveryError, describeDestination } from "./
 import type { Errand, ErrandRun } from "./Errand.ts"
 import type { Audience } from "./Principal.ts"
 import type { StoreError } from "./StoreError.ts"
+import { shortened } from "./text.ts"
 import { describeWhen, type When } from "./When.ts"
 
 export class ScheduleError extends Data.TaggedError("ScheduleError")<{ readonly message: string }> {}
@@ -99,7 +100,7 @@ export const describeSchedule = ({ id, name, when, state, nextAt, task, destinat
     nextAt !== undefined && `next ${timeIn(when.zone, nextAt)} ${when.zone}`,
     destination && `to ${describeDestination(destination)}`,
     failures > 0 && `${failures} failed in a row`,
-    `${"command" in task ? "command" : "prompt"} ${JSON.stringify(what.length > 200 ? `${what.slice(0, 200)}…` : what)}`,
+    `${"command" in task ? "command" : "prompt"} ${JSON.stringify(shortened(what, 200))}`,
   ]
     .filter(Boolean)
     .join(", ")

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { RunOptions } from "../../services/Agent.ts"
 import { AgentRunError, type Definitions, type RunRequest } from "../../services/Agents.ts"
-import type { Caller } from "../../services/Caller.ts"
+import { type Caller, chatOf } from "../../services/Caller.ts"
 import { agentsConfig } from "../../services/config/profiles.ts"
 import { subagentsConfig } from "../../services/config/subagents.ts"
 import { principalOf } from "../../services/Principal.ts"
@@ -52,7 +52,7 @@ export const childOptions = Effect.fnUntraced(function* (
   // The operator names those that are independent, and a run that was itself given a list of tools cannot widen it.
   const isIndependent = request.as === "delegate" && config.independent.includes(name ?? "")
   const hasProfile = isIndependent && Object.hasOwn(agentsConfig.of(generation), name ?? "")
-  const principal = { ...principalOf(caller), chat: caller.chat ?? log.id, ...(hasProfile && { agent: name }) }
+  const principal = { ...principalOf(caller), chat: chatOf(caller), ...(hasProfile && { agent: name }) }
   const ceiling = request.as === "subagent" ? undefined : definition?.tools
   const onlyTools = (yield* toolCalls.list(principal, generation))
     .filter(({ spec, status }) => status !== "blocked" && suitsChild(spec))

@@ -7,8 +7,8 @@ import { currentCaller } from "../../services/Caller.ts"
 import { Policy } from "../../services/Policy.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { decode, formatOf } from "../files/format.ts"
+import { isWithin, realPath } from "../paths.ts"
 import { isClosed, movedTo } from "../policy/places.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
 
 const maxBytes = 256 * 1024
 

@@ -1,8 +1,6 @@
 import * as Effect from "effect/Effect"
-import { sep } from "node:path"
 import type { Workspace } from "../../services/Workspace.ts"
-
-export const withSeparator = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep)
+import { withSeparator } from "../paths.ts"
 
 /** Gives real paths their shortest spelling that the caller can use again. */
 export const namer = (workspace: Workspace["Type"]): Effect.Effect<(real: string) => string> =>

@@ -1,6 +1,7 @@
 import type { ReadRequest, TextPage } from "../../services/Files.ts"
+import { sliceWhole } from "../../services/text.ts"
 import { bufferOf, type TextFormat } from "./format.ts"
-import { type Redact, secretChars, sliceWhole } from "./text.ts"
+import { type Redact, secretChars } from "./text.ts"
 
 const defaultLines = 2000
 const maxBytesPerChar = 3

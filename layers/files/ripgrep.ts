@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import type { FoundFile, TextQuery } from "../../services/Files.ts"
 import type { Policy } from "../../services/Policy.ts"
+import { isWithin, withSeparator } from "../paths.ts"
 import { isProcessMemory } from "../policy/places.ts"
-import { withSeparator } from "./names.ts"
 import { runRipgrep } from "./runRipgrep.ts"
 import type { RawLine, SearchEngine, Walk } from "./searching.ts"
 
@@ -65,8 +65,7 @@ export const ripgrep = (policy: Policy["Type"]): SearchEngine => {
       .map((path) => path.slice(start.length))
     const reachesProc = start === "/" || start.startsWith("/proc/")
     const isClosed = ({ path }: A) =>
-      (reachesProc && isProcessMemory(start + path)) ||
-      closed.some((each) => path === each || path.startsWith(withSeparator(each)))
+      (reachesProc && isProcessMemory(start + path)) || closed.some((each) => isWithin(each, path))
     const args = [
       "--no-config",
       "--hidden",

@@ -3,9 +3,10 @@ import { basename, dirname, resolve } from "node:path"
 import type { CountedFile, Files, Found, FoundFile, FoundLine } from "../../services/Files.ts"
 import type { LineQuery, SearchScope, TextQuery } from "../../services/Files.ts"
 import type { FileError, Workspace } from "../../services/Workspace.ts"
+import { withSeparator } from "../paths.ts"
 import { wrongKind } from "./failures.ts"
 import { compileGlob, type Glob } from "./glob.ts"
-import { namer, withSeparator } from "./names.ts"
+import { namer } from "./names.ts"
 import { excerpt, type Redact } from "./text.ts"
 
 export interface Walk<A> {

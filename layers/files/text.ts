@@ -1,3 +1,5 @@
+import { sliceWhole } from "../../services/text.ts"
+
 export type Redact = (text: string) => string
 
 export const countOf = (text: string, part: string): number => {
@@ -7,12 +9,6 @@ export const countOf = (text: string, part: string): number => {
 }
 
 export const withLf = (text: string): string => text.replaceAll("\r\n", "\n")
-
-/** A slice that never parts the halves of a character. */
-export const sliceWhole = (text: string, from: number, to: number): string => {
-  const whole = (at: number) => ((text.charCodeAt(at) & 0xfc00) === 0xdc00 ? at - 1 : at)
-  return text.slice(whole(from), whole(to))
-}
 
 const excerptChars = 400
 const leadChars = 120

@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs"
-import { homedir } from "node:os"
+import { readdirSync } from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
-import { isWithin, realPath } from "../policy/realPath.ts"
+import { expandHome, isWithin, realPath } from "../paths.ts"
+import { entryAt, textAt } from "../peek.ts"
 
 /** Where a repository keeps what, found without running git or trusting its config. */
 export interface Layout {
@@ -17,33 +17,6 @@ const metadata = [
   "HEAD config config.worktree index objects refs packed-refs logs shallow commondir gitdir worktrees",
   "info info/grafts objects/info objects/info/alternates",
 ].flatMap((names) => names.split(" "))
-
-export const entryAt = (path: string): Stats | undefined => {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })
-  } catch {
-    return undefined
-  }
-}
-
-/** With links, which may lead to folders. */
-export const foldersIn = (folder: string): ReadonlyArray<string> => {
-  try {
-    const entries = readdirSync(folder, { withFileTypes: true })
-    return entries.flatMap((entry) => (entry.isDirectory() || entry.isSymbolicLink() ? join(folder, entry.name) : []))
-  } catch {
-    return []
-  }
-}
-
-/** Empty for anything but a readable, plain file: opening a pipe would never return. */
-export const textAt = (path: string): string => {
-  try {
-    return lstatSync(path).isFile() ? readFileSync(path, "utf8") : ""
-  } catch {
-    return ""
-  }
-}
 
 /** The path that one of git's one-line pointer files names. */
 export const pointedTo = (file: string): string | undefined => {
@@ -85,7 +58,7 @@ export const findLayout = (folder: string): Layout | { readonly link: string } |
 /** The folder that the repository's own config names for its hooks, if any. */
 export const hooksPathOf = ({ top, commonDir }: Layout): string | undefined => {
   const named = [...textAt(join(commonDir, "config")).matchAll(/^\s*hookspath\s*=\s*"?(.+?)"?\s*$/gim)].at(-1)?.[1]
-  const folder = named && realPath(resolve(top, named.replace(/^~(?=\/)/, homedir())))
+  const folder = named && realPath(resolve(top, expandHome(named)))
   // Hooks beside the project's own files cannot be told from them.
   return folder && !isWithin(folder, top) ? folder : undefined
 }

@@ -4,9 +4,10 @@ import { currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { type At, GitError, type GitPaths } from "../../services/Git.ts"
 import { type Policy, Refused } from "../../services/Policy.ts"
+import { isWithin, realPath } from "../paths.ts"
+import { entryAt } from "../peek.ts"
 import { isClosed } from "../policy/places.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
-import { entryAt, findLayout, type Layout } from "./layout.ts"
+import { findLayout, type Layout } from "./layout.ts"
 
 /** A repository, as far as the caller may use it. */
 export interface Repository extends Layout {

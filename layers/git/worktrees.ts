@@ -3,10 +3,11 @@ import { mkdir, rmdir } from "node:fs/promises"
 import { dirname, join } from "node:path"
 import { type At, type Git, GitError, type Worktree } from "../../services/Git.ts"
 import { type Policy, Refused } from "../../services/Policy.ts"
+import { realPath } from "../paths.ts"
+import { entryAt, foldersIn } from "../peek.ts"
 import { isClosed } from "../policy/places.ts"
-import { realPath } from "../policy/realPath.ts"
 import type { Commands } from "./commands.ts"
-import { entryAt, findLayout, foldersIn, linkAmongMetadata, pointedTo } from "./layout.ts"
+import { findLayout, linkAmongMetadata, pointedTo } from "./layout.ts"
 import { linkRefused, openRepository, type Repository, revisionOf } from "./repository.ts"
 
 /** Whether the folder and this repository's metadata point at each other, through no link. */

@@ -3,23 +3,22 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Runtime from "effect/Runtime"
 import * as Schedule from "effect/Schedule"
-import { type Caller, currentCaller } from "../../services/Caller.ts"
+import { type Caller, chatOf, currentCaller } from "../../services/Caller.ts"
 import { jobsConfig } from "../../services/config/jobs.ts"
 import { newId } from "../../services/Id.ts"
 import { hasEnded, JobError, Jobs, noSuchJob, notInConversation, type Submission } from "../../services/Jobs.ts"
 import { principalOf } from "../../services/Principal.ts"
 import { Redactor } from "../../services/Redactor.ts"
+import { lastChars } from "../../services/text.ts"
 import { Presence } from "../stores/Presence.ts"
 import { startChores } from "./chores.ts"
 import { openLog, readLog } from "./log.ts"
-import { lastChars, makeRecords } from "./records.ts"
+import { makeRecords } from "./records.ts"
 import { type Live, makeRunner } from "./runner.ts"
 import type { JobRow } from "./store.ts"
 
 const pollMs = 250
 const cancelWithinMs = 15_000
-
-const sessionOf = ({ chat, log }: Caller) => chat ?? log.id
 
 /** A `--yes` answers one command's prompts, and not those of the turn that a job starts later. */
 const laterRights = (caller: Caller) =>
@@ -45,7 +44,7 @@ const make = Effect.gen(function* () {
 
   const own = Effect.fnUntraced(function* (id: string) {
     const row = yield* store.find(id)
-    if (row?.session !== sessionOf(yield* currentCaller)) return yield* noSuchJob(id)
+    if (row?.session !== chatOf(yield* currentCaller)) return yield* noSuchJob(id)
     if (hasEnded(row) || (yield* presence.isAlive(row.runtime))) return row
     yield* recover()
     return (yield* store.find(id)) ?? row
@@ -75,7 +74,7 @@ const make = Effect.gen(function* () {
     })
     const principal = JSON.stringify(laterRights(caller))
     yield* store
-      .add({ id, session: sessionOf(caller), runtime: presence.self, principal, command: redact(command) })
+      .add({ id, session: chatOf(caller), runtime: presence.self, principal, command: redact(command) })
       .pipe(Effect.onError(() => Effect.sync(log.close)))
     const job = yield* enlist(id, caller, log)
     fork(run(job, start))
@@ -92,7 +91,7 @@ const make = Effect.gen(function* () {
     }),
     list: Effect.fnUntraced(function* () {
       yield* recover()
-      return yield* Effect.forEach(yield* store.ofSession(sessionOf(yield* currentCaller)), view)
+      return yield* Effect.forEach(yield* store.ofSession(chatOf(yield* currentCaller)), view)
     }),
     check: (id, waitMs) => check(id, waitMs),
     cancel: Effect.fnUntraced(function* (id) {

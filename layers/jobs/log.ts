@@ -1,6 +1,7 @@
 import { closeSync, mkdirSync, openSync, renameSync, writeFileSync } from "node:fs"
 import { readFile } from "node:fs/promises"
 import { dirname } from "node:path"
+import { lastChars } from "../../services/text.ts"
 
 /** The most that is held back while it may be the start of a secret. */
 const maxHeldChars = 32_768
@@ -49,7 +50,7 @@ export const openLog = (path: string, maxBytes: number, redact: (text: string) =
         return ready > 0 ? append(redact(all.slice(0, ready))) : undefined
       }
       const masked = redact(all)
-      const end = masked.slice(-maxHeldChars / 2).replace(/^[\udc00-\udfff]/, "")
+      const end = lastChars(masked, maxHeldChars / 2)
       held[stream] = end
       append(masked.slice(0, -end.length))
     },

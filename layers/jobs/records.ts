@@ -10,6 +10,7 @@ import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { defaultTailChars, describeJob, type Job } from "../../services/Jobs.ts"
 import { Principal } from "../../services/Principal.ts"
 import { Sessions } from "../../services/Sessions.ts"
+import { lastChars } from "../../services/text.ts"
 import { Home } from "../Home.ts"
 import { Database } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
@@ -25,8 +26,6 @@ const temporaryFolder = Effect.acquireRelease(
   Effect.sync(() => mkdtempSync(join(tmpdir(), "chela-jobs-"))),
   removeFolder,
 )
-
-export const lastChars = (text: string, chars: number): string => text.slice(-chars).replace(/^[\udc00-\udfff]/, "")
 
 /** What is known of jobs from the disk alone, and so to every process that shares the home. */
 export const makeRecords = Effect.gen(function* () {

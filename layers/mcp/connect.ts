@@ -13,11 +13,11 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import { existsSync } from "node:fs"
-import { homedir } from "node:os"
 import { messageOf } from "../../services/causes.ts"
 import type { ServerSettings } from "../../services/config/mcp.ts"
 import { McpError } from "../../services/Mcp.ts"
 import { filledIn, tableFilledIn } from "../outside/filledIn.ts"
+import { expandHome } from "../paths.ts"
 import { inherited } from "../programs/environment.ts"
 import { version } from "../version.ts"
 import { signedIn } from "./oauth.ts"
@@ -49,15 +49,13 @@ class WatchedHttp extends StreamableHTTPClientTransport {
   }
 }
 
-const expanded = (path: string) => path.replace(/^~(?=\/|$)/, homedir)
-
 const onStdio = Effect.fnUntraced(function* (settings: ServerSettings, folder: string | undefined) {
   const parameters = {
-    command: expanded(yield* filledIn(settings.command ?? "")),
-    args: (yield* Effect.forEach(settings.args, filledIn)).map(expanded),
+    command: expandHome(yield* filledIn(settings.command ?? "")),
+    args: (yield* Effect.forEach(settings.args, filledIn)).map(expandHome),
     env: { ...inherited(false), ...(yield* tableFilledIn(settings.env)) },
     // Never the workspace, where `npx` and its kin would run what a model has written.
-    cwd: expanded(settings.cwd ?? folder ?? "/"),
+    cwd: expandHome(settings.cwd ?? folder ?? "/"),
   }
   if (!existsSync(parameters.cwd)) {
     return yield* new McpError({ message: `Its working directory, ${parameters.cwd}, does not exist.` })

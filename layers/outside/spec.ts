@@ -1,4 +1,5 @@
 import { reachOf, serviceName, type ServiceTag } from "../../services/Service.ts"
+import { firstChars } from "../../services/text.ts"
 import type { ToolSpec } from "../../services/ToolSpec.ts"
 import { digest } from "../digest.ts"
 
@@ -24,7 +25,7 @@ interface Outside extends Pick<ToolSpec, "source" | "description" | "parameters"
 export const outsideSpec = ({ tool, needs, traits, description, ...rest }: Outside): ToolSpec => ({
   ...rest,
   name: outsideName(rest.family, tool),
-  description: description.slice(0, maxDescriptionChars).toWellFormed(),
+  description: firstChars(description, maxDescriptionChars),
   tier: needs.some(({ serviceKind }) => serviceKind === "host") ? 2 : 3,
   needs: needs.map(serviceName),
   reach: reachOf(needs),

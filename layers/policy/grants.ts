@@ -1,18 +1,17 @@
 import * as Effect from "effect/Effect"
 import type { GrantScope } from "../../services/Approvals.ts"
-import type { Caller } from "../../services/Caller.ts"
+import { type Caller, chatOf } from "../../services/Caller.ts"
 import type { Grant, Grants, NewGrant } from "../../services/Grants.ts"
 import { findLayout } from "../git/layout.ts"
+import { isWithin } from "../paths.ts"
+import { shellQuoted } from "../shellQuoted.ts"
 import { type Finding, reversible, type Want } from "./finding.ts"
-import { isWithin } from "./realPath.ts"
 
 /** The git folder that a repository shares with its worktrees. */
 export const repositoryOf = (path: string): string | undefined => {
   const layout = findLayout(path)
   return layout && "top" in layout && layout.ownsMetadata ? layout.commonDir : undefined
 }
-
-const chatOf = (caller: Caller) => caller.chat ?? caller.log.id
 
 const holds = ({ scope, place }: Pick<NewGrant, "scope" | "place">, caller: Caller, places?: ReadonlyArray<string>) => {
   if (scope === "anywhere") return true
@@ -70,7 +69,7 @@ export const extent = (offered: ReturnType<typeof offers>): ReadonlyArray<string
   return all.size === 0 ? [] : [`If remembered, this allows: ${[...all].join("; ")}`]
 }
 
-const quoted = (text: string) => (/^[\w.:/-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)
+const quoted = (text: string) => (/^[\w.:/-]+$/.test(text) ? text : shellQuoted(text))
 
 /** How an operator would allow these in advance. */
 export const missingGrants = (open: ReadonlyArray<Finding>, { owner, audience }: Caller): string => {

@@ -1,10 +1,11 @@
 import { homedir } from "node:os"
 import { dirname } from "node:path"
 import type { PathClaim } from "../../services/Policy.ts"
-import { entryAt, findLayout, hooksPathOf } from "../git/layout.ts"
+import { findLayout, hooksPathOf } from "../git/layout.ts"
+import { isWithin, withAncestors } from "../paths.ts"
+import { entryAt } from "../peek.ts"
 import { ask, deny, type Finding } from "./finding.ts"
 import { isClosed, type Places } from "./places.ts"
-import { isWithin } from "./realPath.ts"
 import type { Rules } from "./rules.ts"
 
 /** Files that git, a shell, an editor, the system or another agent will run without asking. */
@@ -24,9 +25,6 @@ export const runsLater = (real: string): boolean => {
   const hooks = layout && "top" in layout ? hooksPathOf(layout) : undefined
   return hooks !== undefined && isWithin(hooks, real)
 }
-
-export const withAncestors = (path: string): ReadonlyArray<string> =>
-  dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))]
 
 /** "Always" covers a file's folder, unless that would be the user's whole home or more. */
 const grantable = (real: string) => {

@@ -1,9 +1,9 @@
 import { homedir } from "node:os"
 import { isAbsolute, join, sep } from "node:path"
-import type { Caller } from "../../services/Caller.ts"
+import { type Caller, chatOf } from "../../services/Caller.ts"
 import type { ProtectedPaths } from "../../services/Policy.ts"
-import { entryAt } from "../git/layout.ts"
-import { isWithin, realPath } from "./realPath.ts"
+import { expandHome, isWithin, realPath } from "../paths.ts"
+import { entryAt } from "../peek.ts"
 import type { Rules } from "./rules.ts"
 
 const credentials = `
@@ -26,8 +26,8 @@ export interface Places {
 /** The real path that a spelling leads to. Nothing is normalised first, because `link/..` is not `.`. */
 export const locate = (path: string, from: string | undefined): string | undefined => {
   if (path.includes("\0")) return undefined
-  if (path === "~" || path.startsWith("~/")) return realPath(homedir() + path.slice(1))
-  if (isAbsolute(path)) return realPath(path)
+  const expanded = expandHome(path)
+  if (isAbsolute(expanded)) return realPath(expanded)
   return from === undefined ? undefined : realPath(from + sep + path)
 }
 
@@ -59,7 +59,7 @@ export const makePlaces = (home: string | undefined) => {
     const located = (paths: ReadonlyArray<string>) => paths.flatMap((path) => locate(path, workspace) ?? [])
     const inHome = (...names: Array<string>) => (realHome && workspace ? [join(realHome, ...names)] : [])
 
-    const name = folderName(caller.chat ?? caller.log.id)
+    const name = folderName(chatOf(caller))
     const session = name.length > longestName ? [] : inHome("sessions", name)
     const skills = rules.audience === "personal" ? inHome("skills") : []
     const ownWorkspace = workspace && inHome("workspaces").some((all) => isWithin(all, workspace)) ? [workspace] : []

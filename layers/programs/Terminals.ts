@@ -14,6 +14,7 @@ import { type Confined, Sandbox } from "../../services/Sandbox.ts"
 import { Terminals } from "../../services/Terminals.ts"
 import { Home } from "../Home.ts"
 import { findProgram } from "../Installed.ts"
+import { shellQuoted } from "../shellQuoted.ts"
 import { unattended } from "./environment.ts"
 import { makeConfine } from "./launcher.ts"
 import { systemProgram } from "./system.ts"
@@ -21,8 +22,6 @@ import { systemProgram } from "./system.ts"
 /** A program that ends within this time has failed to start. */
 const settleMs = 1000
 const tmuxMs = 15_000
-
-const quoted = (word: string) => `'${word.replaceAll("'", String.raw`'\''`)}'`
 
 /**
  * Each terminal has a tmux server of its own, outside the sandbox. Its socket lies in Chela's home, which no command
@@ -41,7 +40,9 @@ const start = async (folder: string, { argv, env }: Confined, cwd: string, lifet
 
   await mkdir(folder, { recursive: true, mode: 0o700 })
   // The command goes in a file, since tmux limits its length and reads `;` and `#` in it.
-  await writeFile(join(folder, script), `cd ${quoted(cwd)} && exec ${argv.map(quoted).join(" ")}\n`, { mode: 0o600 })
+  await writeFile(join(folder, script), `cd ${shellQuoted(cwd)} && exec ${argv.map(shellQuoted).join(" ")}\n`, {
+    mode: 0o600,
+  })
   try {
     await tmux(
       "set-option -g remain-on-exit on",
@@ -58,7 +59,7 @@ const start = async (folder: string, { argv, env }: Confined, cwd: string, lifet
   } finally {
     await rm(join(folder, script), { force: true })
   }
-  return { attach: `tmux -S ${quoted(socket)} attach` }
+  return { attach: `tmux -S ${shellQuoted(socket)} attach` }
 }
 
 export const layer = Layer.effect(

@@ -2,14 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as FiberRef from "effect/FiberRef"
 import * as Layer from "effect/Layer"
-import { homedir } from "node:os"
-import { dirname, join } from "node:path"
+import { dirname } from "node:path"
 import { type Caller, currentCaller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import { StartFailed } from "../../services/Process.ts"
 import { type Launch, type OwnFiles, type Profile, Sandbox, type SandboxStatus } from "../../services/Sandbox.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
+import { expandHome, isWithin, realPath } from "../paths.ts"
 import { bubblewrap } from "./bubblewrap.ts"
 import { containerFor, usesAdapter } from "./container.ts"
 import { docker } from "./docker.ts"
@@ -24,8 +23,7 @@ type Choice =
   | Exclude<SandboxStatus, { state: "confined" }>
   | (Extract<SandboxStatus, { state: "confined" }> & { program: string })
 
-const resolved = (paths: ReadonlyArray<string>) =>
-  paths.flatMap((path) => realPath(path.startsWith("~/") ? join(homedir(), path.slice(2)) : path) ?? [])
+const resolved = (paths: ReadonlyArray<string>) => paths.flatMap((path) => realPath(expandHome(path)) ?? [])
 
 export const layer: Layer.Layer<Sandbox> = Layer.sync(Sandbox, () => {
   const probe = probeOnce()

@@ -1,8 +1,8 @@
 import * as Record from "effect/Record"
 import { delimiter } from "node:path"
 import type { Confined, Launch } from "../../services/Sandbox.ts"
-import { entryAt, textAt } from "../git/layout.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
+import { isWithin, realPath } from "../paths.ts"
+import { entryAt, textAt } from "../peek.ts"
 import { inOrder, type Plan } from "./plan.ts"
 import { hostSockets } from "./sockets.ts"
 

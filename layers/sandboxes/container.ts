@@ -3,7 +3,7 @@ import type { Caller } from "../../services/Caller.ts"
 import { runtimeConfig } from "../../services/config/runtime.ts"
 import { sandboxConfig } from "../../services/config/sandbox.ts"
 import type { Launch } from "../../services/Sandbox.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
+import { isWithin, realPath } from "../paths.ts"
 import type { Container } from "./docker.ts"
 import type { Plan } from "./plan.ts"
 

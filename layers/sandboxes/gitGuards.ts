@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { entryAt, findLayout, foldersIn, hooksPathOf, type Layout, textAt } from "../git/layout.ts"
+import { findLayout, hooksPathOf, type Layout } from "../git/layout.ts"
+import { entryAt, foldersIn, textAt } from "../peek.ts"
 
 const layoutsAround = (folders: ReadonlyArray<string>) =>
   folders.map(findLayout).filter((found): found is Layout => found !== undefined && "top" in found)

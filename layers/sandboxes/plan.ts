@@ -1,8 +1,8 @@
 import { dirname } from "node:path"
 import type { Profile } from "../../services/Sandbox.ts"
-import { entryAt } from "../git/layout.ts"
+import { isWithin, realPath, withAncestors } from "../paths.ts"
+import { entryAt } from "../peek.ts"
 import { isClosed as isProtected } from "../policy/places.ts"
-import { isWithin, realPath } from "../policy/realPath.ts"
 import { gitGuards } from "./gitGuards.ts"
 
 /** What every backend enforces, each in its own way. */
@@ -17,8 +17,7 @@ export interface Plan {
 
 const real = (paths: ReadonlyArray<string>) => [...new Set(paths.flatMap((path) => realPath(path) ?? []))]
 const exists = (path: string) => entryAt(path) !== undefined
-const ancestors = (path: string): ReadonlyArray<string> =>
-  dirname(path) === path ? [] : [dirname(path), ...ancestors(dirname(path))]
+const ancestors = (path: string) => withAncestors(path).slice(1)
 
 /** `scratch` is writable too, but is not searched for repositories. */
 export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: string): Plan => {
@@ -27,7 +26,7 @@ export const makePlan = (profile: Profile, scratch: ReadonlyArray<string>, cwd: 
   const git = gitGuards(roots, cwd)
   const writable = real([...roots, ...git.writable, ...scratch]).filter((path) => exists(path) && !isClosed(path))
   const mounts = new Map(writable.map((path) => [path, true]))
-  const isWritable = (path: string) => mounts.get([path, ...ancestors(path)].find((each) => mounts.has(each)) ?? "")
+  const isWritable = (path: string) => mounts.get(withAncestors(path).find((each) => mounts.has(each)) ?? "")
 
   const readOnly = real([...profile.readOnly, ...git.readOnly]).filter((path) => !isClosed(path))
   const closed = profile.closed.filter((path) => !isClosed(dirname(path)))

@@ -1,5 +1,5 @@
-import { entryAt, textAt } from "../git/layout.ts"
-import { realPath } from "../policy/realPath.ts"
+import { realPath } from "../paths.ts"
+import { entryAt, textAt } from "../peek.ts"
 
 const listening = /^\S+ \S+ \S+ 00010000 \S+ \S+ +\d+ (\/.*)$/gm
 

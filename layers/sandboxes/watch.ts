@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from "node:fs"
-import { entryAt } from "../git/layout.ts"
+import { entryAt } from "../peek.ts"
 
 type State = { readonly link: string } | { readonly bytes: string } | "absent" | "other"
 

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Caller } from "../../services/Caller.ts"
+import { type Caller, chatOf } from "../../services/Caller.ts"
 import type { Errand } from "../../services/Errand.ts"
 import { type Audience, outranks, type Principal, principalOf } from "../../services/Principal.ts"
 import { ScheduleError } from "../../services/Scheduler.ts"
@@ -27,7 +27,7 @@ export const delegated = (
 ): Effect.Effect<Pick<Errand, "principal" | "alert">, ScheduleError> => {
   if (outranks(audience, caller.audience)) return refuse(`The audience must be ${caller.audience} or lower.`)
   const own: Principal = { ...principalOf(caller), approvals: "unattended" }
-  const conversation = caller.notes && (caller.chat ?? caller.log.id)
+  const conversation = caller.notes && chatOf(caller)
   // A conversation's folder and grants are not for a lower audience.
   const chat = (audience === caller.audience && conversation) || id
   return Effect.succeed({

@@ -5,6 +5,7 @@ import { currentCaller } from "../../services/Caller.ts"
 import { valueAt } from "../../services/config/Section.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { directionsOf, type Skill, Skills } from "../../services/Skills.ts"
+import { firstChars } from "../../services/text.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import { ToolSources } from "../../services/ToolSources.ts"
 import { Home } from "../Home.ts"
@@ -15,7 +16,7 @@ const maxListChars = 16_000
 /** With many skills, each gets fewer words, so that none goes unnamed. */
 const listed = (skills: ReadonlyArray<Skill>, reader: string) => {
   const chars = Math.min(1024, Math.floor(maxListChars / skills.length))
-  const lines = skills.map(({ name, description }) => `- ${name}: ${description.slice(0, chars).toWellFormed()}`)
+  const lines = skills.map(({ name, description }) => `- ${name}: ${firstChars(description, chars)}`)
   return `Skills. When one fits the task, first read it with ${reader}, loading that tool if need be:\n${lines.join("\n")}`
 }
 

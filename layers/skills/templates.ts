@@ -1,4 +1,5 @@
 import * as Either from "effect/Either"
+import { shellQuoted } from "../shellQuoted.ts"
 
 type Values = Readonly<Record<string, string>>
 /** Gives the finished text, or says which value it cannot take. */
@@ -39,7 +40,7 @@ export const commandTemplate = (template: string): Template => {
     const couldBeOption = /^-(?![\d.]+$)/.test(value) && /\s["']?$/.test(before) && !before.includes(" -- ")
     if (couldBeOption) return new Error("It starts with -, so it would be read as an option")
     const quote = openQuote(before)
-    return `${quote}'${value.replaceAll("'", String.raw`'\''`)}'${quote}`
+    return quote + shellQuoted(value) + quote
   })
 }
 

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { homedir } from "node:os"
 import { isAbsolute, join, resolve } from "node:path"
 import type { SopConfig } from "../../services/config/sop.ts"
 import { SopError, type SopProposal, type SopRun } from "../../services/Sop.ts"
 import { SopStore } from "../../services/SopStore.ts"
 import { Home } from "../Home.ts"
+import { expandHome } from "../paths.ts"
 import { Database, type Migrations, type Query } from "../stores/Database.ts"
 import { patiently, Presence } from "../stores/Presence.ts"
 import { parseFiles, readFiles, readLibrary, writeFiles } from "./library.ts"
@@ -99,7 +99,7 @@ export const layer: Layer.Layer<SopStore, never, Database | Presence | Home> = L
   Effect.gen(function* () {
     const home = (yield* Home).directory
     const inLibrary = <A>({ sops_dir }: SopConfig, use: (directory: string) => A) => {
-      const directory = (sops_dir || "sops").replace(/^~(?=\/|$)/, homedir)
+      const directory = expandHome(sops_dir || "sops")
       if (home === undefined && !isAbsolute(directory)) {
         return new SopError({ message: "With no home, sop.sops_dir must be an absolute path." })
       }

@@ -4,14 +4,11 @@ import type { Caller } from "../../services/Caller.ts"
 import { toolsConfig } from "../../services/config/tools.ts"
 import type { Redactor } from "../../services/Redactor.ts"
 import type { Spills } from "../../services/Spills.ts"
+import { atCharacter } from "../../services/text.ts"
 import type { ToolResult } from "../../services/ToolSpec.ts"
 import type { Registry } from "./registry.ts"
 
 const maxErrorChars = 4000
-
-/** Moves an offset back when it would part the halves of a character. */
-export const atCharacter = (text: string, offset: number): number =>
-  (text.charCodeAt(offset) & 0xfc00) === 0xdc00 ? offset - 1 : offset
 
 export const inlineLimit = (caller: Caller): number =>
   Math.min(caller.inlineChars ?? Infinity, toolsConfig.of(caller.generation).inline_chars)

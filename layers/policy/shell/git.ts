@@ -1,8 +1,8 @@
 import { join } from "node:path"
-import { entryAt, findLayout, foldersIn, textAt } from "../../git/layout.ts"
-import { withAncestors } from "../paths.ts"
+import { findLayout } from "../../git/layout.ts"
+import { isWithin, withAncestors } from "../../paths.ts"
+import { entryAt, foldersIn, textAt } from "../../peek.ts"
 import { locate } from "../places.ts"
-import { isWithin } from "../realPath.ts"
 import type { Step } from "./scan.ts"
 import { wordsOf } from "./words.ts"
 

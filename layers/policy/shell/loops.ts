@@ -1,6 +1,6 @@
 import { resolve } from "node:path"
 import { type For, forEachChild, type SyntaxNode, type Word } from "unbash"
-import { entryAt } from "../../git/layout.ts"
+import { entryAt } from "../../peek.ts"
 import { type Arg, expand, isKnown, isWild, type Variables, variableOf, wordsOf } from "./words.ts"
 
 /** They can change a variable, or how the shell expands it. */

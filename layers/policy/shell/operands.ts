@@ -1,7 +1,7 @@
 import { dirname } from "node:path"
-import { entryAt } from "../../git/layout.ts"
+import { isWithin } from "../../paths.ts"
+import { entryAt } from "../../peek.ts"
 import { isClosed, locate, type Places } from "../places.ts"
-import { isWithin } from "../realPath.ts"
 import { takesOnlyText } from "./reviewed.ts"
 import type { Step } from "./scan.ts"
 

@@ -1,8 +1,7 @@
 import { delimiter, join } from "node:path"
-import { entryAt, textAt } from "../../git/layout.ts"
-import { withAncestors } from "../paths.ts"
+import { isWithin, withAncestors } from "../../paths.ts"
+import { entryAt, textAt } from "../../peek.ts"
 import { locate } from "../places.ts"
-import { isWithin } from "../realPath.ts"
 
 /** Rustup starts whatever lies at the path that such a file gives. */
 const namesToolchain = (folder: string) =>

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { newId } from "../../../services/Id.ts"
 import { Pages } from "../../../services/Pages.ts"
 import { Policy } from "../../../services/Policy.ts"
+import { firstChars } from "../../../services/text.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
@@ -28,7 +29,7 @@ export const web_fetch = Tool.make({
       const { session } = yield* (yield* Policy).roots()
       if (session === undefined) return { output: text, data: page }
       const { path, size } = yield* (yield* Workspace).write(`${session}/fetched/${newId("page")}.txt`, text)
-      const preview = text.slice(0, previewChars).split("\n", previewLines).join("\n")
+      const preview = firstChars(text, previewChars).split("\n", previewLines).join("\n")
       const cut = page.truncated ? " The page goes on past web_fetch.max_response_size." : ""
       return { output: `Saved ${page.url} to ${path} (${size} bytes).${cut}\n\n${preview}`, data: { ...page, path } }
     }),

@@ -3,9 +3,9 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
-import { homedir } from "node:os"
 import { basename, extname, resolve } from "node:path"
 import picomatch from "picomatch"
+import { expandHome } from "../../../layers/paths.ts"
 import { nextAfter, whenOf } from "../../../layers/schedules/when.ts"
 import { newId } from "../../../services/Id.ts"
 import { SopError } from "../../../services/Sop.ts"
@@ -33,7 +33,7 @@ const changes: Readonly<Record<string, string>> = { add: "created", change: "mod
 
 /** Changes wait their turn, so that files that arrive together each get a run. */
 export const onFiles = Effect.fnUntraced(function* (watched: string, { home, workspace }: Setting) {
-  const { base, glob } = picomatch.scan(watched.replace(/^~(?=\/|$)/, homedir))
+  const { base, glob } = picomatch.scan(expandHome(watched))
   const root = resolve(workspace ?? home, base)
   const matches = picomatch(glob || "**")
   const seen = yield* Queue.unbounded<{ readonly event: string; readonly path: string } | SopError>()

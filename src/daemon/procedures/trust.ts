@@ -1,6 +1,6 @@
 import { join } from "node:path"
+import { isWithin } from "../../../layers/paths.ts"
 import { locate } from "../../../layers/policy/places.ts"
-import { isWithin } from "../../../layers/policy/realPath.ts"
 import type { Generation } from "../../../services/config/Section.ts"
 import { securityConfig } from "../../../services/config/security.ts"
 import { sopConfig } from "../../../services/config/sop.ts"

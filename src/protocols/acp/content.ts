@@ -1,6 +1,7 @@
 import type { ContentBlock, McpServer, SessionUpdate, StopReason, ToolKind } from "@agentclientprotocol/sdk"
 import { fileURLToPath } from "node:url"
 import type { Image } from "../../../services/Message.ts"
+import { firstChars } from "../../../services/text.ts"
 import type { ToolSpec } from "../../../services/ToolSpec.ts"
 import type { AgentEvent, Answer } from "../../../services/Turn.ts"
 
@@ -39,7 +40,7 @@ const kindOf = (spec: ToolSpec | undefined): ToolKind => {
 
 const titleOf = (name: string, input: unknown) => {
   const subject = Object.values(input ?? {}).find((value) => typeof value === "string")
-  return subject ? `${name}: ${subject.replaceAll(/\s+/g, " ").slice(0, 100).toWellFormed()}` : name
+  return subject ? `${name}: ${firstChars(subject.replaceAll(/\s+/g, " "), 100)}` : name
 }
 
 export const updateOf = (event: AgentEvent, specs: ReadonlyMap<string, ToolSpec>): SessionUpdate | undefined => {

@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import { isUtf8 } from "node:buffer"
 import { digest } from "../../../layers/digest.ts"
 import { type ApprovalAnswer, type ApprovalRequest, Approvals } from "../../../services/Approvals.ts"
-import { currentCaller } from "../../../services/Caller.ts"
+import { chatOf, currentCaller } from "../../../services/Caller.ts"
 import { Editor, EditorError } from "../../../services/Editor.ts"
 import { scopeLabels } from "../scopeLabels.ts"
 
@@ -45,7 +45,7 @@ const askIn = ({ id: sessionId, client }: Tab, { callId, tool, input, reason, sc
 
 /** Questions and files go to the tab of the conversation, which for a subagent is its parent's. */
 export const editorServices = (tabs: ReadonlyMap<string, Tab>): Layer.Layer<Approvals | Editor> => {
-  const currentTab = Effect.map(currentCaller, ({ chat, log }) => tabs.get(chat ?? log.id))
+  const currentTab = Effect.map(currentCaller, (caller) => tabs.get(chatOf(caller)))
   return Layer.merge(
     Layer.succeed(Approvals, {
       ask: (request) =>

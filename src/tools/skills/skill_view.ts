@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { reviewGates } from "../../../services/config/skills.ts"
 import { Skills } from "../../../services/Skills.ts"
+import { firstChars } from "../../../services/text.ts"
 import { Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
 
@@ -17,7 +18,7 @@ export default Tool.make({
   run: ({ slug }) =>
     Effect.gen(function* () {
       const { name, description, instructions, resources } = yield* (yield* Skills).read(slug)
-      const preview = instructions.slice(0, previewChars).toWellFormed()
+      const preview = firstChars(instructions, previewChars)
       return { data: { name, description, preview, isWhole: instructions.length <= previewChars, resources } }
     }),
 })

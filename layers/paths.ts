@@ -1,10 +1,19 @@
 import { readlinkSync, realpathSync } from "node:fs"
+import { homedir } from "node:os"
 import { basename, dirname, isAbsolute, join, sep } from "node:path"
 
 const maxLinks = 40
 
-export const isWithin = (root: string, path: string): boolean =>
-  path === root || path.startsWith(root.endsWith(sep) ? root : root + sep)
+export const withSeparator = (folder: string): string => (folder.endsWith(sep) ? folder : folder + sep)
+
+export const isWithin = (root: string, path: string): boolean => path === root || path.startsWith(withSeparator(root))
+
+/** The path itself, then each folder above it. */
+export const withAncestors = (path: string): ReadonlyArray<string> =>
+  dirname(path) === path ? [path] : [path, ...withAncestors(dirname(path))]
+
+/** With a leading `~` as the user's home. */
+export const expandHome = (path: string): string => path.replace(/^~(?=\/|$)/, homedir)
 
 const linkTarget = (path: string) => {
   try {
