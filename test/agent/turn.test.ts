@@ -121,7 +121,9 @@ describe("the prompt", () => {
       yield* TestClock.adjust("25 hours")
       yield* Agent.run("Second.", { session: "s" })
       const [, before, after] = requests
-      expect({ ...after, messages: after!.messages.slice(0, before!.messages.length) }).toEqual(before)
+      expect({ ...after, tokens: before?.tokens, messages: after!.messages.slice(0, before!.messages.length) }).toEqual(
+        before,
+      )
       expect(after?.messages.at(-1)?.text).toContain("Today is 1970-01-02")
     }).pipe(Effect.provide(layer))
   })

@@ -54,6 +54,13 @@ describe("loops and conditions", () => {
     expect(await verdict('for f in a.txt b.txt; do read f; touch "$f"; done')).toBe("ask")
   })
 
+  it("follow only so many matches of wildcards in a line", async () => {
+    const { verdict, workspace } = project()
+    for (let i = 0; i < 120; i++) writeFileSync(join(workspace, `logs/${i}.txt`), "")
+    expect(await verdict('for f in logs/1*.txt; do cat "$f" logs/*.txt; done')).toBe("allow")
+    expect(await verdict('for f in logs/*.txt; do cat "$f" logs/*.txt; done')).toBe("ask")
+  })
+
   it("deny what one round would", async () => {
     const { verdict, home } = project()
     expect(await verdict(`for f in README.md ${home}/config.toml; do cat "$f"; done`)).toBe("deny")

@@ -40,6 +40,7 @@ interface After {
 
 const mostFolders = 16
 const deepest = 200
+const mostMatchesInLine = 10_000
 const mostRounds = 256
 const mostUnrolledChars = 100_000
 
@@ -73,6 +74,16 @@ export const scan = (source: string, cwd: string): Scan => {
   let text = source
   let variables: Variables = new Map()
   const unrolled = { rounds: 0, chars: 0 }
+  let matched = 0
+
+  /** Each match is looked up on disk, so a line gets only so many. */
+  const argsOf = (word: Word, cwds: Folders): ReadonlyArray<Arg> => {
+    if (!isWild(word)) return expand(word, cwds, variables)
+    const args = matched < mostMatchesInLine ? expand(word, cwds, variables) : [undefined]
+    // One that matched too many was not free either.
+    matched += args[0] === undefined ? mostMatchesInLine / 10 : args.length
+    return args
+  }
 
   const children = (node: SyntaxNode, cwds: Folders): After => {
     let any = cwds
@@ -94,7 +105,7 @@ export const scan = (source: string, cwd: string): Scan => {
 
   /** A wildcard shows the names in a folder, even to a program that opens nothing. */
   const lists = (word: Word, cwds: Folders) => {
-    for (const path of new Set(expand(word, cwds, variables).map((each) => each && dirname(each)))) {
+    for (const path of new Set(argsOf(word, cwds).map((each) => each && dirname(each)))) {
       found.files.push({ path, access: "read", cwds })
     }
   }
@@ -126,7 +137,7 @@ export const scan = (source: string, cwd: string): Scan => {
     const words = node.name ? [node.name, ...node.args] : []
     const expanded = words.map((word, index): ReadonlyArray<Arg> => {
       if (word.type !== "Word") return [assigned(word)]
-      const args = expand(word, cwds, variables)
+      const args = argsOf(word, cwds)
       return args[0] === undefined && isMessage(word, words[index - 1], node) ? ["…"] : args
     })
     const wild = words.filter(isWild)
@@ -139,7 +150,7 @@ export const scan = (source: string, cwd: string): Scan => {
 
   const redirect = ({ operator, target, descriptor }: Redirect, cwds: Folders) => {
     if (descriptor?.type === "FileDescriptorVariable") doubts.add("It keeps a file open under a variable.")
-    for (const path of target ? expand(target, cwds, variables) : [undefined]) {
+    for (const path of target ? argsOf(target, cwds) : [undefined]) {
       if (operator.endsWith("&") && /^(\d+|-)$/.test(path ?? "")) continue
       found.files.push({ path, access: operator === "<" ? "read" : "write", cwds })
     }
