@@ -1,27 +1,13 @@
 import * as Context from "effect/Context"
-import * as Data from "effect/Data"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { type Job, JobError, type JobState } from "./Job.ts"
 import type { ProcessOptions, Running, StartFailed } from "./Process.ts"
 import { Shell } from "./Shell.ts"
 import type { StoreError } from "./StoreError.ts"
 import { shortened } from "./text.ts"
 
-export class JobError extends Data.TaggedError("JobError")<{ readonly message: string }> {}
-
-/** `reaped`: its conversation went idle. `lost`: Chela stopped first. */
-export type JobState = "queued" | "running" | "succeeded" | "failed" | "timed out" | "cancelled" | "reaped" | "lost"
-
-export interface Job {
-  readonly id: string
-  readonly command: string
-  readonly state: JobState
-  readonly exitCode: number | undefined
-  /** How long it has run, without its time in the queue. */
-  readonly elapsedMs: number
-  /** The path of its log, in which secrets are masked. */
-  readonly log: string
-}
+export { type Job, JobError, type JobState }
 
 export interface Submission {
   readonly command: string

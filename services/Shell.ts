@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import type { Job, JobError } from "./Jobs.ts"
+import type { Job, JobError } from "./Job.ts"
 import type { Refused } from "./Policy.ts"
 import type { Finished, Running, ProcessOptions, StartFailed } from "./Process.ts"
 import { Sandbox } from "./Sandbox.ts"

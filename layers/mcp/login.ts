@@ -5,8 +5,8 @@ import { on, once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import { messageOf } from "../../services/causes.ts"
 import { McpError } from "../../services/Mcp.ts"
-import { authOptions, type Keyring, providerFor, type SignIn } from "./oauth.ts"
-import type { Remote } from "./remote.ts"
+import { authOptions, providerFor } from "./oauth.ts"
+import { type Keyring, type Remote, type SignIn } from "./remote.ts"
 
 const signIn = async (remote: Remote, keyring: Keyring, show: (url: string) => void, signal: AbortSignal) => {
   const server = createServer()

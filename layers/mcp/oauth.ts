@@ -5,27 +5,10 @@ import {
   extractWWWAuthenticateParams,
   type OAuthClientProvider,
   type OAuthDiscoveryState,
-  type StoredOAuthClientInformation,
-  type StoredOAuthTokens,
 } from "@modelcontextprotocol/client"
 import { McpError } from "../../services/Mcp.ts"
 import type { Fetch } from "../web/asFetch.ts"
-import type { Remote } from "./remote.ts"
-
-export interface SignIn {
-  readonly client?: StoredOAuthClientInformation | undefined
-  readonly tokens?: StoredOAuthTokens | undefined
-  /** What the server has asked for, for the next sign-in. */
-  readonly scope?: string | undefined
-  readonly metadataUrl?: string | undefined
-}
-
-/** One server's sign-in, shared by the processes of a home. */
-export interface Keyring {
-  readonly read: () => SignIn
-  readonly save: (changes: SignIn) => Promise<void>
-  readonly alone: (action: () => Promise<void>) => Promise<void>
-}
+import { type Keyring, type Remote, type SignIn } from "./remote.ts"
 
 const mustSignIn = ({ name }: Remote) => new McpError({ message: `It needs a sign-in. Run: chela mcp login ${name}` })
 

@@ -1,3 +1,4 @@
+import { type StoredOAuthClientInformation, type StoredOAuthTokens } from "@modelcontextprotocol/client"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { join } from "node:path"
@@ -11,7 +12,6 @@ import { digest } from "../digest.ts"
 import { lockFile } from "../fileLock.ts"
 import { filledIn } from "../outside/filledIn.ts"
 import { asFetch, type Fetch } from "../web/asFetch.ts"
-import type { Keyring, SignIn } from "./oauth.ts"
 
 /** A server at an address, with its secrets filled in. */
 export interface Remote {
@@ -19,6 +19,21 @@ export interface Remote {
   readonly url: string
   readonly oauth: NonNullable<ServerSettings["oauth"]>
   readonly fetch: Fetch
+}
+
+export interface SignIn {
+  readonly client?: StoredOAuthClientInformation | undefined
+  readonly tokens?: StoredOAuthTokens | undefined
+  /** What the server has asked for, for the next sign-in. */
+  readonly scope?: string | undefined
+  readonly metadataUrl?: string | undefined
+}
+
+/** One server's sign-in, shared by the processes of a home. */
+export interface Keyring {
+  readonly read: () => SignIn
+  readonly save: (changes: SignIn) => Promise<void>
+  readonly alone: (action: () => Promise<void>) => Promise<void>
 }
 
 const maxResponseBytes = 256 * 1024 * 1024

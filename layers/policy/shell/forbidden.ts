@@ -2,7 +2,7 @@ import { homedir } from "node:os"
 import { basename } from "node:path"
 import { isWithin } from "../../paths.ts"
 import { locate } from "../places.ts"
-import type { Step } from "./scan.ts"
+import type { Step } from "./Step.ts"
 import { wordsOf } from "./words.ts"
 import { runners, shells } from "./wrappers.ts"
 

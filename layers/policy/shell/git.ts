@@ -3,7 +3,7 @@ import { findLayout } from "../../git/layout.ts"
 import { isWithin, withAncestors } from "../../paths.ts"
 import { entryAt, foldersIn, textAt } from "../../peek.ts"
 import { locate } from "../places.ts"
-import type { Step } from "./scan.ts"
+import type { Step } from "./Step.ts"
 import { wordsOf } from "./words.ts"
 
 /** The same step without the options before git's verb that only say where it runs or turn paging off. */

@@ -3,7 +3,7 @@ import { isWithin } from "../../paths.ts"
 import { entryAt } from "../../peek.ts"
 import { isClosed, locate, type Places } from "../places.ts"
 import { takesOnlyText } from "./reviewed.ts"
-import type { Step } from "./scan.ts"
+import type { Step } from "./Step.ts"
 
 export const device = /^\/dev\/(null|zero|u?random|std(in|out|err)|fd\/[012])$/
 

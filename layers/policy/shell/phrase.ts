@@ -1,7 +1,7 @@
 import { basename } from "node:path"
 import type { Want } from "../finding.ts"
 import { isRashGit } from "./git.ts"
-import type { Step } from "./scan.ts"
+import type { Step } from "./Step.ts"
 import { isKnown, wordsOf } from "./words.ts"
 import { runners } from "./wrappers.ts"
 
