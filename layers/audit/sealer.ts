@@ -91,6 +91,11 @@ export const layer: Layer.Layer<never, never, Database | Signer | Home> = Layer.
     )
     const fork = Runtime.runFork(yield* Effect.runtime())
     const timer = setInterval(() => fork(seal), sealEveryMs).unref()
-    yield* Effect.addFinalizer(() => Effect.suspend(() => (clearInterval(timer), seal)))
+    yield* Effect.addFinalizer(() =>
+      Effect.suspend(() => {
+        clearInterval(timer)
+        return seal
+      }),
+    )
   }),
 )

@@ -5,8 +5,7 @@ import { join } from "node:path"
 import { dayMs } from "../../services/calendar.ts"
 import type { BackupSummary } from "../../services/HomeData.ts"
 import { newId } from "../../services/Id.ts"
-import { valueIn } from "../../services/config/Section.ts"
-import { configPath, load } from "../config/file.ts"
+import { isOfCluster } from "../config/file.ts"
 import { replaceFile } from "../replaceFile.ts"
 import { make as makeRedactor } from "../secrets/Redactor.ts"
 import { databaseFile } from "../stores/sqlite.ts"
@@ -94,16 +93,13 @@ const fill = async (home: string, backup: string, { passphrase, kind }: Options)
   return { ...manifest, sealed: await digestOf(join(backup, sealedFile)) }
 }
 
-const isOfCluster = (home: string) =>
-  load(configPath(home)).pipe(
-    Effect.map((values) => valueIn(values, ["cluster", "database_url"]) !== undefined),
-    Effect.orElseSucceed(() => false),
-    Effect.runPromise,
-  )
-
 /** A backup gets its name only once it is whole. */
 export const createBackup = async (home: string, options: Options): Promise<BackupSummary> => {
-  if (options.kind === "backup" && !existsSync(join(home, databaseFile)) && (await isOfCluster(home))) {
+  if (
+    options.kind === "backup" &&
+    !existsSync(join(home, databaseFile)) &&
+    (await Effect.runPromise(isOfCluster(home)))
+  ) {
     throw problem("This home's data is in PostgreSQL. Back that up with pg_dump, and copy the home's folder.")
   }
   const draft = join(backupsIn(home), `.${newId("draft")}`)

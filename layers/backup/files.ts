@@ -32,8 +32,10 @@ export async function* walk(root: string, path: string): AsyncGenerator<Found> {
 export const digestOf = async (path: string): Promise<{ readonly sha256: string; readonly bytes: number }> => {
   const hash = createHash("sha256")
   let bytes = 0
-  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 }))
-    bytes += (hash.update(chunk), chunk.length)
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
+    hash.update(chunk)
+    bytes += chunk.length
+  }
   return { sha256: hash.digest("hex"), bytes }
 }
 

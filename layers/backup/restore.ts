@@ -141,7 +141,10 @@ const finishSwap = (home: string) => {
 /** Verifies the backup, saves what the home holds, and only then replaces it. */
 export const restore = (home: string, backup: string, passphrase: string | undefined): Promise<Restored> => {
   mkdirSync(home, { recursive: true, mode: 0o700 })
-  return alone(home, () => (finishSwap(home), replaceHome(home, backup, passphrase)))
+  return alone(home, () => {
+    finishSwap(home)
+    return replaceHome(home, backup, passphrase)
+  })
 }
 
 /** Finishes a restore that was cut off, or makes one that was requested. Gives what the operator should be told. */

@@ -95,7 +95,8 @@ const make = Effect.gen(function* () {
   const visitOf = Effect.fnUntraced(
     function* (mayBegin: boolean) {
       const caller = yield* currentCaller
-      const known = [visits.get(caller.log.id)].find((visit) => visit?.context.browser()?.isConnected())
+      const last = visits.get(caller.log.id)
+      const known = last?.context.browser()?.isConnected() ? last : undefined
       if (!known && !mayBegin) return yield* new BrowserError({ message: "No page is open. Open one first." })
       const visit = known ?? (yield* attempt(() => begin(caller)))
       visit.state.caller = caller

@@ -45,8 +45,15 @@ export const layer: Layer.Layer<Viewers> = Layer.sync(Viewers, () => {
   return Viewers.of({
     watch: (viewer) =>
       Effect.acquireRelease(
-        Effect.suspend(() => (viewers.add(viewer), anyone.open)),
-        () => Effect.suspend(() => (viewers.delete(viewer), viewers.size === 0 ? anyone.close : Effect.void)),
+        Effect.suspend(() => {
+          viewers.add(viewer)
+          return anyone.open
+        }),
+        () =>
+          Effect.suspend(() => {
+            viewers.delete(viewer)
+            return viewers.size === 0 ? anyone.close : Effect.void
+          }),
       ),
     changed: (key) => Effect.sync(() => viewers.forEach((viewer) => viewer({ type: "changed", key }))),
     evaluate: Effect.fnUntraced(function* (key, expression) {

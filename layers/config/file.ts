@@ -5,7 +5,7 @@ import * as Runtime from "effect/Runtime"
 import { statSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
-import type { Generation } from "../../services/config/Section.ts"
+import { type Generation, valueAt } from "../../services/config/Section.ts"
 import { type ConfigError, ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { checked } from "./checked.ts"
 
@@ -30,6 +30,17 @@ export const load = Effect.fnUntraced(function* (path: string): Effect.fn.Return
   const { text, values } = yield* (yield* Effect.promise(() => import("./toml.ts"))).readToml(path)
   return yield* checked(values, path, text)
 })
+
+/** The home's config as it is saved now, for work that starts no runtime. */
+export const savedConfig = (home: string): Effect.Effect<Generation, ConfigError> =>
+  Effect.map(load(configPath(home)), (values) => ({ id: 1, values }))
+
+/** Whether the home's data is in PostgreSQL. False when its config cannot be read. */
+export const isOfCluster = (home: string): Effect.Effect<boolean> =>
+  Effect.match(savedConfig(home), {
+    onSuccess: (saved) => valueAt(saved, "cluster.database_url") !== undefined,
+    onFailure: () => false,
+  })
 
 const make = Effect.fnUntraced(function* (path: string) {
   let stamp = stampOf(path)

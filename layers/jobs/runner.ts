@@ -3,7 +3,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import { type Caller, withCaller } from "../../services/Caller.ts"
 import { jobsConfig } from "../../services/config/jobs.ts"
-import type { Submission } from "../../services/Jobs.ts"
+import { JobError, type Submission } from "../../services/Jobs.ts"
 import { succeeded } from "../../services/Process.ts"
 import type { Log } from "./log.ts"
 import type { Records } from "./records.ts"
@@ -57,7 +57,7 @@ export const makeRunner = ({ store, tell }: Records) => {
   const run = Effect.fnUntraced(
     function* (job: Live, start: Submission["start"]) {
       const { state, exitCode } = yield* execute(job, start).pipe(
-        Effect.catchAllDefect((defect) => Effect.fail({ message: String(defect) })),
+        Effect.catchAllDefect((defect) => new JobError({ message: String(defect) })),
         Effect.catchAll(({ message }) => {
           job.failure = message
           job.log.write(`${message}\n`, "stderr")

@@ -43,7 +43,10 @@ export const pluginSource = Effect.fnUntraced(function* (checkOf: CheckOf) {
       const needs = permissions.flatMap((permission): ReadonlyArray<ServiceTag> => needsOf[permission])
       const spec = outsideSpec({ source: "plugin", family, tool, description, parameters, needs, asks: false, traits })
       const run = (input: unknown) =>
-        Effect.promise(() => (loadWasiQuietly(), import("./run.ts"))).pipe(
+        Effect.promise(() => {
+          loadWasiQuietly()
+          return import("./run.ts")
+        }).pipe(
           Effect.flatMap(({ runPlugin }) => runPlugin(plugin, tool, input)),
           Effect.provideService(Http, Context.get(services, Http)),
           Effect.provideService(Secrets, Context.get(services, Secrets)),

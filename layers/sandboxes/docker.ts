@@ -27,7 +27,10 @@ const bind = (source: string, target: string, isWritable: boolean) =>
 export const docker = (program: string, launch: Launch, plan: Plan, { image, options, place }: Container): Confined => {
   const name = `chela-${randomUUID()}`
   const placed = <A extends { readonly path: string }>(entries: ReadonlyArray<A>) =>
-    entries.flatMap((entry) => [place(entry.path)].flatMap((target) => (target ? { ...entry, target } : [])))
+    entries.flatMap((entry) => {
+      const target = place(entry.path)
+      return target ? { ...entry, target } : []
+    })
   const clientEnv = Object.entries(process.env).filter(([key]) => key.startsWith("DOCKER_"))
   const env = {
     HOME: homedir(),

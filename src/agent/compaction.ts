@@ -1,3 +1,4 @@
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import { currentCaller } from "../../services/Caller.ts"
 import { sessionsConfig } from "../../services/config/sessions.ts"
@@ -9,6 +10,8 @@ import { choiceOf, setupOf } from "../../services/Turn.ts"
 import type { Budget } from "./budget.ts"
 import type { Conversation } from "./Conversation.ts"
 import { charsOf, charsOfAll } from "./size.ts"
+
+class NoSummary extends Data.TaggedError("NoSummary")<{ readonly message: string }> {}
 
 const maxSummaryChars = 16_000
 const instructions = (words: number) =>
@@ -73,7 +76,7 @@ export const makeCompact = (models: Models["Type"]) => {
     const { generation, notes, log } = yield* currentCaller
     const model = yield* models.resolve(choiceOf(notes), generation, "compaction")
     const overBudget = job.budget && (yield* job.budget.check(model))
-    if (overBudget) return yield* Effect.fail({ message: overBudget })
+    if (overBudget) return yield* new NoSummary({ message: overBudget })
     const text = transcript(dropped, 2000, Math.min(job.roomChars, (model.contextWindow ?? Infinity) * 2))
     const request = {
       system: instructions(Math.floor(limit / 10)),
@@ -84,12 +87,12 @@ export const makeCompact = (models: Models["Type"]) => {
       model.complete(request, () => {}),
       {
         duration: sessionsConfig.of(generation).summary_secs * 1000,
-        onTimeout: () => ({ message: "It took too long." }),
+        onTimeout: () => new NoSummary({ message: "It took too long." }),
       },
     )
     yield* log.commit({ type: "spent", usage, costUsd, account: setupOf(notes).account })
     const isUseful = stop !== "refusal" && message.text.trim() !== "" && message.text.length <= limit * 2
-    return isUseful ? clip(message.text, limit) : yield* Effect.fail({ message: "It was empty or too long." })
+    return isUseful ? clip(message.text, limit) : yield* new NoSummary({ message: "It was empty or too long." })
   })
 
   return Effect.fnUntraced(function* (job: Compaction) {

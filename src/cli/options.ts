@@ -9,6 +9,11 @@ export const flag = (name: string, description: string) =>
 export const maybe = <A>(option: Options.Options<A>, description: string) =>
   option.pipe(Options.withDescription(description), Options.optional, Options.map(Option.getOrUndefined))
 
+export const optionalText = (name: string, description: string) => maybe(Options.text(name), description)
+
+export const repeatedText = (name: string, description: string) =>
+  Options.text(name).pipe(Options.withDescription(description), Options.repeated)
+
 export const json = flag("json", "Print the result as JSON.")
 
 export const limit = (fallback: number) =>
@@ -20,16 +25,16 @@ export const limit = (fallback: number) =>
 
 /** Whom the command acts for. */
 export const caller = {
-  workspace: maybe(Options.text("workspace"), "The folder to work in. Default: the current one."),
+  workspace: optionalText("workspace", "The folder to work in. Default: the current one."),
   audience: maybe(Options.choice("audience", audiences), "Whose rights apply. Default: personal."),
-  plane: maybe(Options.text("plane"), "A private plane of memories. A session stays pinned to it."),
+  plane: optionalText("plane", "A private plane of memories. A session stays pinned to it."),
   catalog: maybe(Options.choice("catalog", catalogs), "Whose tool names and parameters to use."),
-  agent: maybe(Options.text("agent"), "The agent profile in the config whose limits apply."),
+  agent: optionalText("agent", "The agent profile in the config whose limits apply."),
   yes: flag("yes", "Approve this command's prompts. It lifts no hard deny."),
 }
 
 export const model = {
-  model: maybe(Options.text("model"), "PROVIDER/ID, such as openai-compatible/ID with --base-url."),
-  baseUrl: maybe(Options.text("base-url"), "The address of the provider's API."),
-  session: maybe(Options.text("session"), "Continue the session with this id, or start it."),
+  model: optionalText("model", "PROVIDER/ID, such as openai-compatible/ID with --base-url."),
+  baseUrl: optionalText("base-url", "The address of the provider's API."),
+  session: optionalText("session", "Continue the session with this id, or start it."),
 }

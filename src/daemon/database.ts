@@ -2,14 +2,12 @@ import * as Effect from "effect/Effect"
 import { attempt } from "../../layers/backup/attempt.ts"
 import { damageNews } from "../../layers/backup/paused.ts"
 import { setAsideIfDamaged } from "../../layers/backup/setAside.ts"
-import { configPath, load } from "../../layers/config/file.ts"
-import { valueAt } from "../../services/config/Section.ts"
+import { isOfCluster } from "../../layers/config/file.ts"
 import { Daemon, type Resident } from "./Daemon.ts"
 
 /** Before anything opens it. PostgreSQL is its operator's to mend, and a config at fault is reported later. */
 export const checkAtStart = Effect.fnUntraced(function* (home: string) {
-  const values = yield* Effect.orElseSucceed(load(configPath(home)), () => ({}))
-  if (valueAt({ id: 1, values }, "cluster.database_url") === undefined) yield* attempt(() => setAsideIfDamaged(home))
+  if (!(yield* isOfCluster(home))) yield* attempt(() => setAsideIfDamaged(home))
 })
 
 /** Shows as failing from when a database is set aside until the operator has decided what to do. */

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { type FileFailure, Workspace } from "../../../services/Workspace.ts"
 import { Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { printable } from "../../tools/files/wording.ts"
+import { onOneLine } from "../../tools/kit/names.ts"
 
 const maxEntries = 1000
 
@@ -35,7 +35,7 @@ export const ls = Tool.make({
           for (const { name, kind, size } of entries) {
             if (rows.length > maxEntries || (!all && name.startsWith("."))) continue
             rows.push(
-              printable(within + name) + (kind === "folder" ? "/" : `\t${size === undefined ? kind : sizeOf(size)}`),
+              onOneLine(within + name) + (kind === "folder" ? "/" : `\t${size === undefined ? kind : sizeOf(size)}`),
             )
             if (kind === "folder" && recursive && depth < max_depth) yield* walk(`${within}${name}/`, depth + 1)
           }

@@ -82,7 +82,13 @@ export class Screen {
   readonly ask = (request: ApprovalRequest): Effect.Effect<ApprovalAnswer> =>
     Effect.async((resume) => {
       const leave = () => this.#setQuestions(this.#questions.filter((each) => each !== question))
-      const question: Question = { request, settle: (answer) => (leave(), resume(Effect.succeed(answer))) }
+      const question: Question = {
+        request,
+        settle: (answer) => {
+          leave()
+          resume(Effect.succeed(answer))
+        },
+      }
       this.#setQuestions([...this.#questions, question])
       return Effect.sync(leave)
     })

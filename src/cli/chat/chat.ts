@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import * as Queue from "effect/Queue"
 import type { RunOptions } from "../../../services/Agent.ts"
 import { Approvals } from "../../../services/Approvals.ts"
+import { Failed } from "../failures.ts"
 import { type Front, withFront } from "../front.ts"
 import { note } from "../output.ts"
 import { commands, resume } from "./commands.ts"
@@ -16,7 +17,7 @@ const obey = (chat: Chat, text: string): Result<unknown> => {
   chat.screen.editor.addToHistory(text)
   const [, name, argument = ""] = /^\/([a-z]+)(?: +(\S+))?$/.exec(text) ?? []
   if (name === undefined) return chat.send(text)
-  return commands.get(name)?.run(chat, argument) ?? Effect.fail({ message: `There is no /${name}. See /help.` })
+  return commands.get(name)?.run(chat, argument) ?? new Failed({ message: `There is no /${name}. See /help.` })
 }
 
 export const chatOnScreen = Effect.fnUntraced(function* (

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { relative } from "node:path"
 import { newId } from "../../../services/Id.ts"
+import { Failed } from "../failures.ts"
 import { localTime } from "../output.ts"
 import type { Chat } from "./Conversation.ts"
 import type { Result } from "./desk.ts"
@@ -18,7 +19,7 @@ const whenIdle =
   (run: Command["run"]): Command["run"] =>
   (chat, argument) =>
     chat.screen.transcript.isBusy
-      ? Effect.fail({ message: "A turn is running. Stop it with Esc first." })
+      ? new Failed({ message: "A turn is running. Stop it with Esc first." })
       : run(chat, argument)
 
 export const resume = Effect.fnUntraced(function* ({ desk, screen, enter, session, options }: Chat, id: string) {

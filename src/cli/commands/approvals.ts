@@ -7,7 +7,7 @@ import { type Grant, grantKinds, Grants } from "../../../services/Grants.ts"
 import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { host } from "../host.ts"
-import { caller, json, maybe } from "../options.ts"
+import { caller, json, optionalText } from "../options.ts"
 import { localTime, report, table } from "../output.ts"
 
 const where = ({ scope, place }: Grant) => (scope === "anywhere" ? scope : `${scope} ${place}`)
@@ -41,9 +41,9 @@ const adding = {
   subject: Args.text({ name: "SUBJECT" }).pipe(
     Args.withDescription("A command such as 'npm test *', a tool's name, or a folder."),
   ),
-  folder: maybe(Options.text("folder"), "Only for commands that stay in this folder."),
-  repository: maybe(Options.text("repository"), "Only for commands that stay in this git repository or its worktrees."),
-  session: maybe(Options.text("session"), "Only in this conversation."),
+  folder: optionalText("folder", "Only for commands that stay in this folder."),
+  repository: optionalText("repository", "Only for commands that stay in this git repository or its worktrees."),
+  session: optionalText("session", "Only in this conversation."),
   owner: Options.withDefault(Options.text("owner"), "local"),
   audience: caller.audience,
   json,

@@ -17,7 +17,7 @@ import { runtime } from "../../app.ts"
 import { command, type Group } from "../command.ts"
 import { Failed } from "../failures.ts"
 import { homeDirectory } from "../home.ts"
-import { json, limit, maybe } from "../options.ts"
+import { json, limit, maybe, optionalText } from "../options.ts"
 import { localTime, oneLine, print, report, table } from "../output.ts"
 
 /** A broken config must not stand in the way, so it is read only if the database may be elsewhere. */
@@ -51,9 +51,9 @@ const outcomes = ["succeeded", "failed", "denied", "invalid", "interrupted", "un
 
 const filter = {
   text: Args.text({ name: "TEXT" }).pipe(Args.optional, Args.map(Option.getOrUndefined)),
-  session: maybe(Options.text("session"), "Only this session."),
-  tool: maybe(Options.text("tool"), "Only this tool."),
-  owner: maybe(Options.text("owner"), "Only calls for this owner."),
+  session: optionalText("session", "Only this session."),
+  tool: optionalText("tool", "Only this tool."),
+  owner: optionalText("owner", "Only calls for this owner."),
   audience: maybe(Options.choice("audience", audiences), "Only this audience."),
   outcome: maybe(Options.choice("outcome", outcomes), "Only this outcome."),
   since: time("since", "From this time on"),

@@ -9,7 +9,7 @@ import { backupNames, listBackups, summaryOf, verified } from "../../../layers/b
 import * as Paused from "../../../layers/backup/paused.ts"
 import { intentIn, restore as restoreHome } from "../../../layers/backup/restore.ts"
 import { passphraseVariable } from "../../../layers/backup/sealed.ts"
-import { configPath, load } from "../../../layers/config/file.ts"
+import { savedConfig } from "../../../layers/config/file.ts"
 import { backupConfig } from "../../../services/config/backup.ts"
 import { hasTerminal, readUnseen } from "../ask.ts"
 import { command, type Group } from "../command.ts"
@@ -51,10 +51,8 @@ const create = command(
     if (!existsSync(home)) return yield* new Failed({ message: `There is nothing to back up: ${home} does not exist.` })
     const passphrase = givenPassphrase() ?? (flags.keys ? yield* newPassphrase : undefined)
     const made = yield* attempt(() => createBackup(home, { kind: "backup", passphrase }))
-    yield* load(configPath(home)).pipe(
-      Effect.flatMap((values) =>
-        attempt(() => prune(home, backupConfig.of({ id: 1, values }).max_keep, intentIn(home)?.name)),
-      ),
+    yield* savedConfig(home).pipe(
+      Effect.flatMap((config) => attempt(() => prune(home, backupConfig.of(config).max_keep, intentIn(home)?.name))),
       Effect.catchAll(({ message }) => Effect.sync(() => note(`No old backup was removed. ${message}`, "yellow"))),
     )
     if (!made.hasKeys) note("It has no keys or secrets. To move to another machine, use --with-keys.")

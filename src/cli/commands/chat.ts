@@ -60,7 +60,11 @@ export default command(
         // A provider that is down for one message is no reason to lose the conversation.
         Effect.catchIf(
           (error) => error._tag === "ModelError" && exitCodeOf(error) === 1,
-          ({ message }) => Effect.sync(() => ((anyFailed = true), note(message, "red"))),
+          ({ message }) =>
+            Effect.sync(() => {
+              anyFailed = true
+              note(message, "red")
+            }),
         ),
       )
 

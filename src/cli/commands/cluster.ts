@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { importing } from "../../../layers/cluster/whenConfigured.ts"
-import { configPath, load } from "../../../layers/config/file.ts"
+import { savedConfig } from "../../../layers/config/file.ts"
 import { command, type Group } from "../command.ts"
 import { homeDirectory } from "../home.ts"
 import { json } from "../options.ts"
@@ -11,9 +11,9 @@ const moveIn = command(
   { json },
   Effect.fnUntraced(function* (flags) {
     const home = homeDirectory()
-    const values = yield* load(configPath(home))
+    const config = yield* savedConfig(home)
     const { importHome } = yield* importing(() => import("../../../layers/cluster/importHome.ts"))
-    const done = yield* importHome(home, { id: 1, values })
+    const done = yield* importHome(home, config)
     const total = Object.values(done.rows).reduce((sum, count) => sum + count, 0)
     yield* report(flags.json, done, () => `Moved ${total} rows. The old database is kept as ${done.keptAt}.`)
   }),

@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { stringify } from "smol-toml"
 import { noSuchKey } from "../../../layers/config/explain.ts"
-import { configPath, load } from "../../../layers/config/file.ts"
+import { configPath, load, savedConfig } from "../../../layers/config/file.ts"
 import { formatKey, type Key, parseKey } from "../../../layers/config/keys.ts"
 import { reference } from "../../../layers/config/reference.ts"
 import { save } from "../../../layers/config/save.ts"
@@ -53,7 +53,7 @@ const get = command(
   (flags) =>
     Effect.gen(function* () {
       const parts = Option.isSome(flags.key) ? (yield* known(flags.key.value)).parts : []
-      const generation = { id: 1, values: yield* load(file()) }
+      const generation = yield* savedConfig(homeDirectory())
       const wanted = sections.filter(({ name }) => name === (parts[0] ?? name))
       const all = {
         version: configVersion,

@@ -1,5 +1,4 @@
 import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import { whyIdle } from "../../../layers/daemon/idle.ts"
 import { historyOf, schedulesWhere } from "../../../layers/schedules/rows.ts"
@@ -12,11 +11,10 @@ import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, homeDirectory, host } from "../host.ts"
 import { asOperator } from "../operator.ts"
-import { caller, flag, json, limit, maybe } from "../options.ts"
+import { caller, flag, json, limit, optionalText, repeatedText } from "../options.ts"
 import { note, report, table } from "../output.ts"
 
 const ref = Args.text({ name: "SCHEDULE" }).pipe(Args.withDescription("Its id or name."))
-const text = (name: string, description: string) => maybe(Options.text(name), description)
 const store = Effect.map(Database, storeOf)
 
 /** Among those of every owner. */
@@ -63,19 +61,16 @@ const add = command(
   "Schedule a prompt or a command",
   {
     task: Args.text({ name: "TASK" }),
-    cron: text("cron", 'Such as "0 9 * * 1-5".'),
-    every: text("every", "Such as 6h."),
-    at: text("at", "Once: an ISO time, or a delay such as 30m."),
-    tz: text("tz", "An IANA zone. Default: scheduler.timezone, or the machine's."),
-    name: text("name", "To refer to it by."),
+    cron: optionalText("cron", 'Such as "0 9 * * 1-5".'),
+    every: optionalText("every", "Such as 6h."),
+    at: optionalText("at", "Once: an ISO time, or a delay such as 30m."),
+    tz: optionalText("tz", "An IANA zone. Default: scheduler.timezone, or the machine's."),
+    name: optionalText("name", "To refer to it by."),
     shell: flag("shell", "The task is a shell command."),
-    watch: Options.text("watch").pipe(
-      Options.withDescription("A page or feed. The prompt runs only on what is new."),
-      Options.repeated,
-    ),
-    model: text("model", "PROVIDER/ID."),
-    channel: text("channel", "The channel to deliver to, with --to."),
-    to: text("to", "The address in that channel."),
+    watch: repeatedText("watch", "A page or feed. The prompt runs only on what is new."),
+    model: optionalText("model", "PROVIDER/ID."),
+    channel: optionalText("channel", "The channel to deliver to, with --to."),
+    to: optionalText("to", "The address in that channel."),
     ...caller,
     json,
   },

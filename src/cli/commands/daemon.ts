@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import { spawn } from "node:child_process"
 import { existsSync, fstatSync, mkdirSync, openSync, readFileSync, renameSync, statSync } from "node:fs"
 import { damageNews } from "../../../layers/backup/paused.ts"
-import { configPath, load } from "../../../layers/config/file.ts"
+import { savedConfig } from "../../../layers/config/file.ts"
 import { daemonFiles, findDaemon, isDaemonRunning } from "../../../layers/daemon/address.ts"
 import { gatewayToken } from "../../../layers/daemon/claim.ts"
 import { replaceFile } from "../../../layers/replaceFile.ts"
@@ -34,8 +34,8 @@ const port = maybe(
 )
 
 const stopSecs = Effect.map(
-  Effect.suspend(() => load(configPath(homeDirectory()))),
-  (values) => Math.ceil(daemonConfig.of({ id: 1, values }).drain_secs) + 15,
+  Effect.suspend(() => savedConfig(homeDirectory())),
+  (config) => Math.ceil(daemonConfig.of(config).drain_secs) + 15,
 )
 
 const waitUntil = (holds: () => boolean, seconds: number) =>
@@ -56,7 +56,7 @@ const start = command(
     const { folder, log } = daemonFiles(home)
     const running = findDaemon(home)
     if (running) return yield* print(`The daemon is already running at ${running.url}`)
-    yield* load(configPath(home))
+    yield* savedConfig(home)
     mkdirSync(folder, { recursive: true, mode: 0o700 })
     if (existsSync(log) && statSync(log).size > maxLogBytes) renameSync(log, `${log}.1`)
     const output = openSync(log, "a", 0o600)

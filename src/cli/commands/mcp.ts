@@ -18,7 +18,7 @@ import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, homeDirectory, host } from "../host.ts"
 import { stateOf } from "../mcpState.ts"
-import { caller, flag, json, maybe } from "../options.ts"
+import { caller, flag, json, maybe, repeatedText } from "../options.ts"
 import { note, print, report, table } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
@@ -58,9 +58,6 @@ const greet = (server: string) =>
     reason ? note(reason, "yellow") : note(`${server} has ${tools.length} tools.`),
   )
 
-const pairs = (option: string, description: string) =>
-  Options.text(option).pipe(Options.withDescription(description), Options.repeated)
-
 const tableFrom = (typed: ReadonlyArray<string>, form: RegExp, advice: string) =>
   Effect.forEach(typed, (pair) => {
     const [, key, value = ""] = form.exec(pair) ?? []
@@ -72,8 +69,8 @@ const add = command(
   {
     name,
     words: Args.atLeast(Args.text({ name: "TARGET" }), 1),
-    env: pairs("env", "KEY=VALUE for the program's environment."),
-    header: pairs("header", '"Name: value" to send to the address.'),
+    env: repeatedText("env", "KEY=VALUE for the program's environment."),
+    header: repeatedText("header", '"Name: value" to send to the address.'),
   },
   ({ name: server, words: [first, ...args], env, header }) =>
     Effect.gen(function* () {

@@ -1,5 +1,4 @@
 import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { faultsIn } from "../../../layers/outside/faults.ts"
@@ -10,19 +9,19 @@ import { Failed, UsageError } from "../failures.ts"
 import { host } from "../host.ts"
 import { namedJson } from "../namedJson.ts"
 import { asOperator } from "../operator.ts"
-import { caller, flag, json, limit, maybe } from "../options.ts"
+import { caller, flag, json, limit, optionalText } from "../options.ts"
 import { localTime, note, printJson, report, table } from "../output.ts"
 
 const whose = {
-  owner: maybe(Options.text("owner"), "Whose memories. Default: local, the owner of the command line's sessions."),
+  owner: optionalText("owner", "Whose memories. Default: local, the owner of the command line's sessions."),
   audience: caller.audience,
   plane: caller.plane,
 }
 const labels = {
-  category: maybe(Options.text("category"), "Such as core, daily or conversation."),
-  namespace: maybe(Options.text("namespace"), "A group that can be exported or purged as one."),
+  category: optionalText("category", "Such as core, daily or conversation."),
+  namespace: optionalText("namespace", "A group that can be exported or purged as one."),
 }
-const filter = { ...labels, session: maybe(Options.text("session"), "Only what this session wrote.") }
+const filter = { ...labels, session: optionalText("session", "Only what this session wrote.") }
 const key = Args.text({ name: "KEY" })
 
 interface Whose {

@@ -65,7 +65,13 @@ const resume = Effect.fnUntraced(function* (request: string, verdict: Verdict, u
 /** Without a terminal, a further question stays parked and ends the command. */
 const answerHere = (request: string, verdict: Verdict) => {
   let unanswered = 0
-  const leaveParked = Layer.succeed(Approvals, { ask: () => Effect.suspend(() => (unanswered++, Effect.never)) })
+  const leaveParked = Layer.succeed(Approvals, {
+    ask: () =>
+      Effect.suspend(() => {
+        unanswered++
+        return Effect.never
+      }),
+  })
   return Effect.provide(
     resume(request, verdict, () => unanswered),
     host(undefined, hasTerminal() ? terminalApprovals : leaveParked),

@@ -4,25 +4,21 @@ import * as Either from "effect/Either"
 import { createPrivateKey, sign } from "node:crypto"
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
-import { configPath, load } from "../../../layers/config/file.ts"
+import { configPath, savedConfig } from "../../../layers/config/file.ts"
 import { save } from "../../../layers/config/save.ts"
 import { outsideName } from "../../../layers/outside/spec.ts"
 import { installedPlugins, type Plugin, pluginsFolder, readPlugin } from "../../../layers/plugins/installed.ts"
-import { messageOf } from "../../../services/causes.ts"
 import { isServerName } from "../../../services/config/mcp.ts"
 import { pluginsConfig } from "../../../services/config/plugins.ts"
 import { command, type Group } from "../command.ts"
-import { Failed } from "../failures.ts"
+import { attempt, Failed } from "../failures.ts"
 import { homeDirectory } from "../home.ts"
 import { json } from "../options.ts"
 import { note, print, report, table } from "../output.ts"
 
 const folder = Args.text({ name: "FOLDER" })
-const failed = (cause: unknown) => new Failed({ message: messageOf(cause) })
-const attempt = <A>(action: () => A) => Effect.try({ try: action, catch: failed })
-const settings = Effect.suspend(() => load(configPath(homeDirectory()))).pipe(
-  Effect.map((values) => pluginsConfig.of({ id: 1, values })),
-)
+const failed = (message: string) => new Failed({ message })
+const settings = Effect.suspend(() => Effect.map(savedConfig(homeDirectory()), pluginsConfig.of))
 
 const rowOf = ({ manifest: { name, version, permissions, allowed_hosts, tools } }: Plugin) => ({
   name,

@@ -1,5 +1,4 @@
 import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { text } from "node:stream/consumers"
@@ -9,13 +8,13 @@ import { command } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { withFront } from "../front.ts"
 import { callerFrom } from "../host.ts"
-import { caller, json, maybe, model } from "../options.ts"
+import { caller, json, model, optionalText } from "../options.ts"
 import { note, print, printJson } from "../output.ts"
 import { showProgress } from "../progress.ts"
 
 const prompt = Args.text({ name: "PROMPT" }).pipe(Args.withDescription("The task, or - to read it from stdin."))
 
-const schema = maybe(Options.text("schema"), "A file with the JSON Schema that the answer must fit.")
+const schema = optionalText("schema", "A file with the JSON Schema that the answer must fit.")
 
 const maxSchemaMiB = 1
 

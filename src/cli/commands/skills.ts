@@ -7,18 +7,14 @@ import { outsideName } from "../../../layers/outside/spec.ts"
 import { archive } from "../../../layers/skills/changes.ts"
 import { skillFolders } from "../../../layers/skills/folders.ts"
 import { filesIn, scannerOf } from "../../../layers/skills/scan.ts"
-import { messageOf } from "../../../services/causes.ts"
 import { command, type Group } from "../command.ts"
-import { Failed } from "../failures.ts"
+import { attempt } from "../failures.ts"
 import { homeDirectory } from "../home.ts"
 import { json } from "../options.ts"
 import { note, oneLine, print, report, table } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
 const folders = () => skillFolders(homeDirectory())
-const attempt = <A>(action: () => A) =>
-  Effect.try({ try: action, catch: (cause) => new Failed({ message: messageOf(cause) }) })
-
 const rowsIn = (root: string, status: string) => {
   const { skills, rejected } = scannerOf(root)()
   return [

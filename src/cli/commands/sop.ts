@@ -1,5 +1,4 @@
 import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { userInfo } from "node:os"
@@ -12,7 +11,7 @@ import { command, type Group } from "../command.ts"
 import { Failed } from "../failures.ts"
 import { callerFrom, host } from "../host.ts"
 import { asOperator } from "../operator.ts"
-import { caller, json, limit, maybe, model } from "../options.ts"
+import { caller, json, limit, model, optionalText } from "../options.ts"
 import { localTime, oneLine, report, table } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
@@ -109,7 +108,7 @@ const run = command(
   "Run a procedure until it ends or comes to a gate",
   {
     name,
-    payload: maybe(Options.text("payload"), "The first step's input, as JSON or text."),
+    payload: optionalText("payload", "The first step's input, as JSON or text."),
     ...choice,
     ...caller,
     json,
@@ -155,7 +154,7 @@ const status = command(
 
 const approve = command(
   "Clear the gate that a run waits at, and go on",
-  { id, edit: maybe(Options.text("edit"), "New text for the field that the checkpoint lets you edit."), yes, json },
+  { id, edit: optionalText("edit", "New text for the field that the checkpoint lets you edit."), yes, json },
   (flags) => onRun(flags, (engine) => engine.approve(flags.id, { person: person(), edit: flags.edit })),
 )
 

@@ -10,6 +10,7 @@ import { Database } from "../../../layers/stores/Database.ts"
 import { allRoutes, routeNamed, secretNameOf, sourceOf } from "../../../layers/webhooks/routes.ts"
 import { Agent } from "../../../services/Agent.ts"
 import { describeErrandRun } from "../../../services/Errand.ts"
+import { audiences } from "../../../services/Principal.ts"
 import { Redactor } from "../../../services/Redactor.ts"
 import { Secrets } from "../../../services/Secrets.ts"
 import { describeRoute, verifications, Webhooks } from "../../../services/Webhooks.ts"
@@ -18,11 +19,10 @@ import { command, type Group } from "../command.ts"
 import { Failed, UsageError } from "../failures.ts"
 import { callerFrom, host } from "../host.ts"
 import { asOperator } from "../operator.ts"
-import { caller, flag, json, limit, maybe } from "../options.ts"
+import { caller, flag, json, limit, maybe, optionalText, repeatedText } from "../options.ts"
 import { note, print, report } from "../output.ts"
 
 const name = Args.text({ name: "NAME" })
-const text = (option: string, description: string) => maybe(Options.text(option), description)
 const store = Effect.map(Database, storeOf)
 
 const existing = Effect.fnUntraced(function* (wanted: string) {
@@ -45,14 +45,11 @@ const set = command(
     prompt: Args.text({ name: "PROMPT" }),
     verification: maybe(Options.choice("verification", verifications), "Default: hmac."),
     readsSecret: flag("read-secret", "Read the secret from stdin, instead of making one."),
-    events: Options.text("event").pipe(Options.withDescription("An event to take. Default: all."), Options.repeated),
-    channel: text("channel", "The channel to deliver results to, with --to."),
-    to: text("to", "The address in that channel."),
+    events: repeatedText("event", "An event to take. Default: all."),
+    channel: optionalText("channel", "The channel to deliver results to, with --to."),
+    to: optionalText("to", "The address in that channel."),
     workspace: caller.workspace,
-    runsAs: maybe(
-      Options.choice("audience", ["public", "team", "personal"] as const),
-      "Whose rights its runs have. Default: public.",
-    ),
+    runsAs: maybe(Options.choice("audience", audiences), "Whose rights its runs have. Default: public."),
     json,
   },
   Effect.fnUntraced(function* ({ channel, to, ...flags }) {

@@ -10,6 +10,7 @@ import { sopConfig } from "../../../services/config/sop.ts"
 import { SopStore } from "../../../services/SopStore.ts"
 import type { Status } from "../../gateway/parts/status.ts"
 import { call } from "../daemon/client.ts"
+import { Failed } from "../failures.ts"
 import { type Check, fail, ok, orOk, warn } from "./Check.ts"
 
 /** What in this home does nothing without a daemon. */
@@ -38,7 +39,7 @@ export const daemon: Check = Effect.fnUntraced(function* ({ home, generation }) 
   }
   const { residents } = yield* Effect.timeoutFail(call<Status>(found, "GET", "/api/health"), {
     duration: "5 seconds",
-    onTimeout: () => new Error(`Process ${found.pid} does not answer at ${found.url}.`),
+    onTimeout: () => new Failed({ message: `Process ${found.pid} does not answer at ${found.url}.` }),
   })
   const faults = Object.entries(residents).flatMap(([name, { state, detail }]) =>
     state === "failing" ? fail(`${name}: ${detail}`) : [],

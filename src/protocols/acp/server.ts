@@ -130,7 +130,12 @@ export const serveEditor = Effect.fnUntraced(function* (tabs: Map<string, Tab>, 
     .onRequest("session/load", ({ params, client }) => answer(reopen(params, client, maxReplayed)))
     .onRequest("session/resume", ({ params, client }) => answer(reopen(params, client, 0)))
     .onRequest("session/close", ({ params }) =>
-      answer(Effect.map(stop(params.sessionId), () => (tabs.delete(params.sessionId), {}))),
+      answer(
+        Effect.map(stop(params.sessionId), () => {
+          tabs.delete(params.sessionId)
+          return {}
+        }),
+      ),
     )
     .onRequest("session/prompt", ({ params }) => answer(prompt(params)))
     .onNotification("session/cancel", ({ params }) => answer(stop(params.sessionId)))

@@ -87,7 +87,13 @@ export const serveConnection = Effect.fnUntraced(function* (transport: Transport
   const call = Effect.fnUntraced(function* (name: string, value: unknown, context: ServerContext) {
     const generation = yield* config.current()
     let hasEffects = false
-    const watched: SessionLog = { ...log, commit: (event) => ((hasEffects = true), log.commit(event)) }
+    const watched: SessionLog = {
+      ...log,
+      commit: (event) => {
+        hasEffects = true
+        return log.commit(event)
+      },
+    }
     const park: Caller["park"] = (request) =>
       server.getClientCapabilities()?.elicitation ? elicit(context, request) : Effect.succeed({ answer: "nobody" })
     const caller = { ...underPosture(asked, generation), log: watched, generation, notes, park }

@@ -44,7 +44,10 @@ export const declared = <const Name extends string>(name: Name, program: CodingP
 export const environment = (names: ReadonlyArray<string>) =>
   Effect.map(Secrets, ({ find }) =>
     Object.fromEntries(
-      names.flatMap((name) => [find(name)].flatMap((value) => (value ? [[name, Redacted.value(value)] as const] : []))),
+      names.flatMap((name) => {
+        const secret = find(name)
+        return secret ? [[name, Redacted.value(secret)] as const] : []
+      }),
     ),
   )
 

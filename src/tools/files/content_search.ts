@@ -3,11 +3,12 @@ import * as Schema from "effect/Schema"
 import { Files, type FoundLine } from "../../../services/Files.ts"
 import { described, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { notSearched, printable, searchResult } from "./wording.ts"
+import { onOneLine } from "../kit/names.ts"
+import { notSearched, searchResult } from "./wording.ts"
 
 const maxPatternChars = 20_000
 
-const rowOf = ({ path, line, text, matched }: FoundLine) => [printable(path), line, text].join(matched ? ":" : "-")
+const rowOf = ({ path, line, text, matched }: FoundLine) => [onOneLine(path), line, text].join(matched ? ":" : "-")
 
 export default Tool.make({
   name: "content_search",
@@ -51,7 +52,7 @@ export default Tool.make({
         return yield* searchResult(found, found.items.map(rowOf), whenEmpty)
       }
       const found = yield* files.countLines(query)
-      const rows = found.items.map(({ path, count }) => printable(path) + (mode === "count" ? `:${count}` : ""))
+      const rows = found.items.map(({ path, count }) => onOneLine(path) + (mode === "count" ? `:${count}` : ""))
       return yield* searchResult(found, rows, whenEmpty)
     }),
 })

@@ -4,12 +4,13 @@ import { Policy } from "../../../services/Policy.ts"
 import { type FolderEntry, Workspace } from "../../../services/Workspace.ts"
 import { described, Whole } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { counted, fitting, printable, room } from "./wording.ts"
+import { onOneLine } from "../kit/names.ts"
+import { counted, fitting, room } from "./wording.ts"
 
 const maxEntries = 1000
 
 const rowOf = ({ name, kind, size }: FolderEntry) =>
-  printable(name) + (kind === "folder" ? "/" : `\t${size === undefined ? kind : counted(size, "byte")}`)
+  onOneLine(name) + (kind === "folder" ? "/" : `\t${size === undefined ? kind : counted(size, "byte")}`)
 
 /** The model has no other way to learn which folders it was granted beyond the workspace. */
 const otherRoots = Effect.gen(function* () {
@@ -18,7 +19,7 @@ const otherRoots = Effect.gen(function* () {
   const here = yield* workspace.resolve(".", "read")
   const others = [...new Set(read)].filter((root) => root !== session && !`${root}/`.startsWith(`${here}/`))
   const rows = (yield* Effect.filter(others, (root) => Effect.isSuccess(workspace.stat(root)))).map(
-    (root) => printable(root) + (write.includes(root) ? "" : " (read-only)"),
+    (root) => onOneLine(root) + (write.includes(root) ? "" : " (read-only)"),
   )
   return rows.length > 0 ? `\n[Also open to you: ${rows.join(", ")}]` : ""
 })

@@ -3,7 +3,8 @@ import * as Schema from "effect/Schema"
 import { Files } from "../../../services/Files.ts"
 import { described, Text } from "../../tool/input.ts"
 import * as Tool from "../../tool/Tool.ts"
-import { notSearched, printable, searchResult } from "./wording.ts"
+import { onOneLine } from "../kit/names.ts"
+import { notSearched, searchResult } from "./wording.ts"
 
 const maxResults = 1000
 
@@ -37,7 +38,7 @@ export default Tool.make({
           () => Effect.succeed({ items: [], truncated: false, skipped: [`${scope.path} does not exist`] }),
         ),
       )
-      const rows = found.items.map((file) => printable(file.path))
+      const rows = found.items.map((file) => onOneLine(file.path))
       return yield* searchResult(found, rows, `No files match. ${notSearched(includeIgnored)}`)
     }),
 })

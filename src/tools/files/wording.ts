@@ -13,9 +13,6 @@ export const room: Effect.Effect<number> = Effect.map(currentCaller, (caller) =>
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`
 
-/** Quotes a name that could pass for more than one line of a result. */
-export const printable = (name: string): string => (/[\p{Cc}\p{Zl}\p{Zp}]/u.test(name) ? JSON.stringify(name) : name)
-
 /** The first rows, as many as fit and at least one. */
 export const fitting = (rows: ReadonlyArray<string>, chars: number): ReadonlyArray<string> => {
   let left = chars

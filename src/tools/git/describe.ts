@@ -1,9 +1,7 @@
 import type { Branch, Change, Commit, Status, Worktree } from "../../../services/Git.ts"
+import { onOneLine } from "../kit/names.ts"
 
-/** A name can hold a line break, and would then pass for another entry. */
-const shown = (name: string) => (/\p{Cc}/u.test(name) ? JSON.stringify(name) : name)
-
-const change = ({ status, path, from }: Change) => `${status} ${from ? `${shown(from)} -> ` : ""}${shown(path)}`
+const change = ({ status, path, from }: Change) => `${status} ${from ? `${onOneLine(from)} -> ` : ""}${onOneLine(path)}`
 
 const group = (title: string, lines: ReadonlyArray<string>) =>
   lines.length > 0 ? [`${title}:\n  ${lines.join("\n  ")}`] : []
@@ -12,10 +10,10 @@ export const describeStatus = ({ branch, upstream, staged, unstaged, untracked, 
   const head = branch === undefined ? "HEAD is detached" : `On ${branch}`
   const distance = upstream ? `, ${upstream.ahead} ahead of ${upstream.name} and ${upstream.behind} behind` : ""
   const groups = [
-    ...group("Conflicted", conflicted.map(shown)),
+    ...group("Conflicted", conflicted.map(onOneLine)),
     ...group("Staged", staged.map(change)),
     ...group("Not staged", unstaged.map(change)),
-    ...group("Untracked", untracked.map(shown)),
+    ...group("Untracked", untracked.map(onOneLine)),
   ]
   return `${head}${distance}.\n${groups.join("\n") || "No changes."}`
 }
@@ -25,4 +23,4 @@ export const describeCommit = ({ hash, date, author, subject }: Commit): string 
 
 export const describeBranch = ({ name, current }: Branch): string => `${current ? "*" : " "} ${name}`
 
-export const describeWorktree = ({ path, branch }: Worktree): string => `${shown(path)} [${branch ?? "detached"}]`
+export const describeWorktree = ({ path, branch }: Worktree): string => `${onOneLine(path)} [${branch ?? "detached"}]`

@@ -2,10 +2,10 @@ import { decodeSdJwt } from "@sd-jwt/core"
 import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { base64url, type JWK, jwtVerify } from "jose"
 import { messageOf } from "../../../services/causes.ts"
+import { firstIssue } from "../kit/firstIssue.ts"
 
 export class IntentError extends Data.TaggedError("IntentError")<{ readonly message: string }> {}
 
@@ -20,10 +20,10 @@ export const ensure = (holds: unknown, message: string) =>
   holds ? Effect.void : Effect.fail(new IntentError({ message }))
 
 export const shaped = <A, I>(what: string, schema: Schema.Schema<A, I>, value: unknown) =>
-  Effect.mapError(Schema.decodeUnknown(schema)(value, { onExcessProperty: "preserve" }), (error) => {
-    const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
-    return new IntentError({ message: `${what}: ${issue?.path.join(".")} ${issue?.message.slice(0, 160)}` })
-  })
+  Effect.mapError(
+    Schema.decodeUnknown(schema)(value, { onExcessProperty: "preserve" }),
+    (error) => new IntentError({ message: `${what}: ${firstIssue(error)}` }),
+  )
 
 export const hasher = async (data: string | ArrayBuffer) =>
   new Uint8Array(

@@ -2,11 +2,11 @@ import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { Http, type HttpRequest, type HttpResponse, isSuccess } from "../../../services/Http.ts"
 import { retryAfterMs } from "../../../services/retryAfter.ts"
+import { firstIssue } from "./firstIssue.ts"
 
 export class ApiError extends Data.TaggedError("ApiError")<{ readonly message: string; readonly status?: number }> {}
 
@@ -121,13 +121,13 @@ export const connect = Effect.fnUntraced(function* (vendor: Vendor) {
 
   const read = <A, I>(schema: Schema.Schema<A, I>, path: string, options?: Options) =>
     Effect.flatMap(send(path, options), (response) =>
-      Effect.mapError(Schema.decodeUnknown(Schema.parseJson(schema))(response.text() || "{}"), (error) => {
-        const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
-        const what = `${issue?.path.join(".")} ${issue?.message.slice(0, 200)}`.trim()
-        return new ApiError({
-          message: `${vendor.name} took the request, but its answer is not as documented: ${what}`,
-        })
-      }),
+      Effect.mapError(
+        Schema.decodeUnknown(Schema.parseJson(schema))(response.text() || "{}"),
+        (error) =>
+          new ApiError({
+            message: `${vendor.name} took the request, but its answer is not as documented: ${firstIssue(error)}`,
+          }),
+      ),
     )
 
   return { send, read }

@@ -41,10 +41,14 @@ export const oauth = Effect.fnUntraced(function* (signIn: SignIn) {
   const known = yield* Effect.forEach([signIn.clientId, ...supplied], (value) =>
     Effect.orElseSucceed(reveal(value), () => ""),
   )
+  const [, suppliedAccess] = known
   // Other credentials in the config start afresh, and never act as the account that was signed in before.
   const account = (Hash.string(JSON.stringify([signIn.tokenUrl, flow.type, scope, known])) >>> 0).toString(36)
   const nameOf = (kind: string) => `${tool}_${kind}_${account}`.toUpperCase()
-  const kept = (kind: string) => [secrets.find(nameOf(kind))].map((secret) => secret && Redacted.value(secret))[0]
+  const kept = (kind: string) => {
+    const secret = secrets.find(nameOf(kind))
+    return secret && Redacted.value(secret)
+  }
   const keep = (kind: string, value: string) => secrets.set(nameOf(kind), Redacted.make(value))
 
   const post = Effect.fnUntraced(function* <A, I>(schema: Schema.Schema<A, I>, url: string, fields: object) {
@@ -90,7 +94,10 @@ export const oauth = Effect.fnUntraced(function* (signIn: SignIn) {
   })
 
   return (refused?: string) => {
-    const current = () => [kept("access") ?? known[1]].find((token) => token && token !== refused)
+    const current = () => {
+      const token = kept("access") ?? suppliedAccess
+      return token === refused ? undefined : token
+    }
     const orRenewed = (otherwise: ReturnType<typeof renew>) =>
       Effect.flatMap(Effect.sync(current), (token) => (token ? Effect.succeed(token) : otherwise))
     // Were it stopped between the grant and the save, the only working refresh token would be lost.

@@ -1,3 +1,4 @@
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -7,20 +8,15 @@ export const FileName = Schema.String.pipe(
   Schema.filter((name) => /^[^./\\\0][^/\\\0]{0,199}$/.test(name) || "Expected a file name without folders"),
 )
 
+class NameTaken extends Data.TaggedError("NameTaken") {}
+
 /** Saves under the first of `name.ext`, `name-2.ext` and so on that is free, so that nothing is replaced. */
 const saveAsNew = Effect.fnUntraced(function* (stem: string, extension: string, bytes: Uint8Array) {
   const workspace = yield* Workspace
   for (let copy = 1; ; copy++) {
     const path = `${stem}${copy > 1 ? `-${copy}` : ""}.${extension}`
-    const written = workspace.update(path, (current) => (current ? Effect.fail("taken") : Effect.succeed({ bytes })))
-    if (
-      yield* Effect.catchIf(
-        written,
-        (error) => error === "taken",
-        () => Effect.succeed(false),
-      )
-    )
-      return path
+    const written = workspace.update(path, (current) => (current ? new NameTaken() : Effect.succeed({ bytes })))
+    if (yield* Effect.catchTag(written, "NameTaken", () => Effect.succeed(false))) return path
   }
 })
 

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
-import * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Tool from "../../tool/Tool.ts"
 import { maybe, MaybeText } from "../kit/api.ts"
+import { firstIssue } from "../kit/firstIssue.ts"
 
 export const severities = ["critical", "high", "medium", "low", "info", "unknown"] as const
 type Severity = (typeof severities)[number]
@@ -151,8 +151,5 @@ export const findingsIn = Effect.fnUntraced(
     )
     return findings.toSorted((a, b) => severities.indexOf(a.severity) - severities.indexOf(b.severity))
   },
-  Effect.catchTag("ParseError", (error) => {
-    const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
-    return Tool.fail(`The scan cannot be read: ${issue?.path.join(".")} ${issue?.message.slice(0, 200)}`)
-  }),
+  Effect.catchTag("ParseError", (error) => Tool.fail(`The scan cannot be read: ${firstIssue(error)}`)),
 )
