@@ -95,7 +95,9 @@ export const makeReach = ({ config, clients }: Office) => {
     const own = sender.route?.place
     const configured = channelNames.filter((name) => channelsConfig.of(generation)[name])
     const channel = target.channel ?? own?.channel ?? (configured.length === 1 ? configured[0] : undefined)
-    if (channel === undefined) return yield* refuse(`Name a channel. Configured: ${configured.join(", ") || "none"}.`)
+    if (configured.length === 0 && channel === undefined)
+      return yield* refuse("No chat channel is configured. Put the text, or the file's path, in your reply instead.")
+    if (channel === undefined) return yield* refuse(`Name a channel. Configured: ${configured.join(", ")}.`)
     const here = own?.channel === channel ? own : undefined
     const to = target.to ?? here?.room ?? (yield* settingsOf(generation, channel)).operator
     if (to === undefined) return yield* refuse(`Name a room or a person, or set channels.${channel}.operator.`)

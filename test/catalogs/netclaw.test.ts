@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { expect, it } from "vitest"
 import { Agent, Chela, netclaw } from "../../src/index.ts"
+import { cli } from "../support/cli.ts"
 
 /** Name, loading, whether Public, Team and Personal have it, and whether it prompts. */
 const matrix = `
@@ -50,4 +51,11 @@ it("netclaw's catalog has exactly its 36 tools, with its loading and its audienc
     return [spec.name, spec.loaded, ...answers.map((each) => (each ? "yes" : "no"))].join(" ")
   })
   expect(rows).toEqual(matrix.trim().split("\n").toSorted())
+})
+
+it("offers all 13 loaded tools with no config, and says why a file cannot be attached", async () => {
+  const chela = cli({ files: { "a.txt": "text" } })
+  const listed: Array<{ loaded: string }> = (await chela.run("tools", "list", "--catalog", "netclaw", "--json")).json()
+  expect(listed.filter(({ loaded }) => loaded === "core")).toHaveLength(13)
+  expect((await chela.call("attach_file", { Path: "a.txt" }, "--catalog", "netclaw")).error).toContain("file's path")
 })

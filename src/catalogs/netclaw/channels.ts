@@ -11,6 +11,7 @@ import { parameters } from "./parameters.ts"
 export const attach_file = Tool.view(attachFile, {
   name: "attach_file",
   loaded: "core",
+  gates: [],
   input: parameters({ Path: Text, DisplayName: Schema.optional(Text) }),
   to: ({ Path, DisplayName }) => ({ path: Path, display_name: DisplayName }),
 })
