@@ -23,7 +23,7 @@ const make = Effect.map(Secrets, (secrets) => {
       Effect.flatMap((settings) =>
         Effect.tryPromise({
           try: () => inFolder(settings, folder, use),
-          catch: (error) => ({ message: `IMAP: ${explain(error)}` }),
+          catch: (error) => new MailError({ message: `IMAP: ${explain(error)}` }),
         }),
       ),
       Effect.mapError(({ message }) => new MailError({ message })),

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { currentCaller } from "../../services/Caller.ts"
 import type { Files, Reading, ReadRequest } from "../../services/Files.ts"
+import { maxImageBytes } from "../../services/images.ts"
 import { maxFileBytes, type Workspace } from "../../services/Workspace.ts"
 import { invalid } from "./failures.ts"
 import { bufferOf, decode, type Format, formatOf, plainText } from "./format.ts"
@@ -10,8 +11,6 @@ import { makePager } from "./pager.ts"
 import { noteSeen } from "./seen.ts"
 import type { Redact } from "./text.ts"
 
-/** 5 MB once encoded, which is the least that a provider of images takes. */
-const maxImageBytes = 3_750_000
 const maxBase64Bytes = 10 * 1024 * 1024
 /** Up to here a file is read whole, which costs little and tells how many lines it has. */
 const countedBytes = 256 * 1024

@@ -1,24 +1,27 @@
+import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import { imageMeta } from "image-meta"
 import { mkdir, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { maxAttachmentBytes } from "../../../services/ChannelSource.ts"
 import { newId } from "../../../services/Id.ts"
+import { fitsModels, imageTypes } from "../../../services/images.ts"
 import type { Image } from "../../../services/Message.ts"
 import type { Principal } from "../../../services/Principal.ts"
 import type { Attachment, Heard } from "../Adapter.ts"
 import type { Clients } from "../clients.ts"
 
 const maxAttachments = 10
-const maxImageBytes = 5 * 1024 * 1024
-const imageTypes: Readonly<Record<string, string>> = { png: "png", jpg: "jpeg", gif: "gif", webp: "webp" }
+
+class LeftOut extends Data.TaggedError("LeftOut")<{ readonly message: string }> {}
 
 /** By content, since the name and the stated type are the sender's. */
-const imageTypeOf = (bytes: Uint8Array) =>
-  Effect.orElseSucceed(
-    Effect.try(() => imageTypes[imageMeta(bytes).type ?? ""]),
-    () => undefined,
-  )
+const imageIn = (bytes: Uint8Array) => {
+  const { type, width, height } = Either.getOrUndefined(Either.try(() => imageMeta(bytes))) ?? {}
+  const mediaType = imageTypes.get(type)
+  return mediaType === undefined ? undefined : { mediaType, isShown: fitsModels(bytes, width, height) }
+}
 
 const safeName = (name: string) =>
   name
@@ -33,15 +36,15 @@ export const takeAttachments = Effect.fnUntraced(function* (
   { audience, workspace = "" }: Principal,
 ) {
   const images: Array<Image> = []
-  const onlyImages = { message: "only images are taken from the Public audience" }
+  const onlyImages = () => new LeftOut({ message: "only images are taken from the Public audience" })
 
   const take = Effect.fnUntraced(function* (attachment: Attachment, index: number) {
-    if (index >= maxAttachments) return yield* Effect.fail({ message: `a message may have ${maxAttachments} files` })
-    if (attachment.size > maxAttachmentBytes) return yield* Effect.fail({ message: "it is over 25 MiB" })
-    if (audience === "public" && !attachment.mediaType.startsWith("image/")) return yield* Effect.fail(onlyImages)
+    if (index >= maxAttachments) return yield* new LeftOut({ message: `a message may have ${maxAttachments} files` })
+    if (attachment.size > maxAttachmentBytes) return yield* new LeftOut({ message: "it is over 25 MiB" })
+    if (audience === "public" && !attachment.mediaType.startsWith("image/")) return yield* onlyImages()
     const bytes = yield* clients.call(heard.place.channel, (adapter) => adapter.download(attachment))
-    const type = yield* imageTypeOf(bytes)
-    if (audience === "public" && type === undefined) return yield* Effect.fail(onlyImages)
+    const image = imageIn(bytes)
+    if (audience === "public" && !image) return yield* onlyImages()
     const folder = join("attachments", newId("file"))
     const path = join(folder, safeName(attachment.name))
     yield* Effect.tryPromise({
@@ -49,10 +52,10 @@ export const takeAttachments = Effect.fnUntraced(function* (
         mkdir(join(workspace, folder), { recursive: true }).then(() =>
           writeFile(join(workspace, path), bytes, { flag: "wx" }),
         ),
-      catch: () => ({ message: "it could not be saved" }),
+      catch: () => new LeftOut({ message: "it could not be saved" }),
     })
-    if (type && bytes.length <= maxImageBytes) {
-      images.push({ mediaType: `image/${type}`, data: Buffer.from(bytes).toString("base64") })
+    if (image?.isShown) {
+      images.push({ mediaType: image.mediaType, data: Buffer.from(bytes).toString("base64") })
     }
     return `[Attached, and saved as ${path} (${bytes.length} bytes).]`
   })

@@ -1,24 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Encoding from "effect/Encoding"
 import { imageMeta } from "image-meta"
+import { fitsModels, imageTypes } from "../../../services/images.ts"
 import type { Image } from "../../../services/Message.ts"
 import { ToolError } from "../../tool/Tool.ts"
-
-/** Providers take 5 MB of base64 and 8,000 pixels a side at most. */
-const maxShownBytes = 3_750_000
-const maxShownSide = 8000
-const shownTypes = new Map(Object.entries({ png: "png", jpg: "jpeg", gif: "gif", webp: "webp" }))
 
 /** What an image is, and the image itself if a model can see it. */
 export const inspectImage = (bytes: Uint8Array, name: string) =>
   Effect.try({
     try: () => {
       const { type: format = "image", width = 0, height = 0, orientation = 1 } = imageMeta(bytes)
-      const subtype = shownTypes.get(format)
+      const mediaType = imageTypes.get(format)
       const content: ReadonlyArray<Image> | undefined =
-        subtype && bytes.length <= maxShownBytes && Math.max(width, height) <= maxShownSide
-          ? [{ mediaType: `image/${subtype}`, data: Encoding.encodeBase64(bytes) }]
-          : undefined
+        mediaType && fitsModels(bytes, width, height) ? [{ mediaType, data: Encoding.encodeBase64(bytes) }] : undefined
       // A camera held upright stores the picture on its side.
       const size = orientation > 4 ? { width: height, height: width } : { width, height }
       const summary = `${format}, ${size.width}x${size.height}, ${bytes.length} bytes`
