@@ -10,6 +10,7 @@ import { hasEnded, JobError, Jobs, noSuchJob, notInConversation, type Submission
 import { principalOf } from "../../services/Principal.ts"
 import { Redactor } from "../../services/Redactor.ts"
 import { lastChars } from "../../services/text.ts"
+import { afterCommand } from "../../services/unattended.ts"
 import { Presence } from "../stores/Presence.ts"
 import { startChores } from "./chores.ts"
 import { openLog, readLog } from "./log.ts"
@@ -19,10 +20,6 @@ import type { JobRow } from "./store.ts"
 
 const pollMs = 250
 const cancelWithinMs = 15_000
-
-/** A `--yes` answers one command's prompts, and not those of the turn that a job starts later. */
-const laterRights = (caller: Caller) =>
-  principalOf({ ...caller, approvals: caller.approvals === "yes" ? "ask" : caller.approvals })
 
 const watching = <A, E>(job: Live, wait: Effect.Effect<A, E>) =>
   Effect.acquireUseRelease(
@@ -72,7 +69,7 @@ const make = Effect.gen(function* () {
       try: () => openLog(logOf(id), config.max_log_bytes, redact),
       catch: (error) => new JobError({ message: `The job's log cannot be made: ${String(error)}` }),
     })
-    const principal = JSON.stringify(laterRights(caller))
+    const principal = JSON.stringify(afterCommand(principalOf(caller)))
     yield* store
       .add({ id, session: chatOf(caller), runtime: presence.self, principal, command: redact(command) })
       .pipe(Effect.onError(() => Effect.sync(log.close)))

@@ -6,10 +6,12 @@ import { ConfigGeneration } from "../../services/ConfigGeneration.ts"
 import { type AgentTask, noReply } from "../../services/Errand.ts"
 import { newId } from "../../services/Id.ts"
 import { Journal } from "../../services/Journal.ts"
+import { lastAnswerIn } from "../../services/lastAnswer.ts"
 import type { Receipt } from "../../services/Receipt.ts"
 import { Sessions } from "../../services/Sessions.ts"
 import { ToolCalls } from "../../services/ToolCalls.ts"
 import type { ToolJob } from "../../services/ToolSpec.ts"
+import { nobodyToAsk } from "../../services/unattended.ts"
 import { noToolFor, toolFor } from "../toolFor.ts"
 import { callsSessionOf, type Order } from "./rows.ts"
 
@@ -26,12 +28,11 @@ export interface Outcome {
 
 const multiplying = new Set(["Scheduler", "Webhooks"])
 const remembering = new Set(["Memory", "MemoryPlane"])
-const unasked = "nobody to ask; needs "
 
 const blockedBy = (receipts: ReadonlyArray<Receipt>, output: string): Outcome | undefined => {
   const wants = new Set(
     receipts.flatMap(({ tool, authority }) =>
-      authority.startsWith(unasked) ? `${tool} needs: ${authority.slice(unasked.length)}` : [],
+      authority.startsWith(nobodyToAsk) ? `${tool} needs: ${authority.slice(nobodyToAsk.length)}` : [],
     ),
   )
   return wants.size > 0
@@ -119,10 +120,10 @@ export const makePerform = Effect.gen(function* () {
     // In a cluster its turn can outlive the node that started it.
     yield* Effect.ignore(sessions.settled(run))
     const before = yield* journal.events(run)
-    const end = before.findLast(({ type }) => type === "ended" || type === "user")
+    const answer = news === undefined ? lastAnswerIn(before) : undefined
     const { stop, text } =
-      news === undefined && end?.type === "ended" && end.reason === "completed"
-        ? { stop: end.reason, text: before.findLast((event) => event.type === "assistant")?.message.text ?? "" }
+      answer !== undefined
+        ? { stop: "completed", text: answer }
         : yield* agent.run(
             before.some(({ type }) => type === "user") ? `${resumption}${news ? `\n\n${prompt}` : ""}` : prompt,
             {

@@ -1,6 +1,7 @@
 import type { Generation } from "../../services/config/Section.ts"
 import { underPosture } from "../../services/config/security.ts"
 import type { Principal } from "../../services/Principal.ts"
+import { afterCommand } from "../../services/unattended.ts"
 import type { Conversation } from "../agent/Conversation.ts"
 
 /** Notices wait behind a parked call, and wake no child. */
@@ -20,8 +21,6 @@ export const wakerOf = (conversation: Conversation, generation: Generation): Pri
   }
   const sender = senderOf(conversation)
   if (!sender) mailbox.hush()
-  // An approval in advance ends with the command that gave it, and the posture may have dropped since.
-  return (
-    sender && underPosture({ ...sender, approvals: sender.approvals === "yes" ? "ask" : sender.approvals }, generation)
-  )
+  // The posture may have dropped since the letter was sent.
+  return sender && underPosture(afterCommand(sender), generation)
 }

@@ -4,6 +4,7 @@ import type { Approvals } from "../../services/Approvals.ts"
 import type { Caller } from "../../services/Caller.ts"
 import type { Decision, Policy } from "../../services/Policy.ts"
 import type { PreparedCall } from "../../services/ToolCalls.ts"
+import { nobodyToAsk } from "../../services/unattended.ts"
 import { denied, type Resolved, type Stopped } from "./resolve.ts"
 
 export interface Permit {
@@ -41,7 +42,7 @@ export const makePermit = (policy: Policy["Type"], approvals: Approvals["Type"])
     const reply = caller.approvals === "ask" ? yield* caller.park?.(request, ask) ?? ask : undefined
     if (reply === undefined || reply.answer === "nobody") {
       const error = `Denied: this needs approval, and nobody is there to give it. ${reason}\nMissing grant: ${decision.grant}`
-      return Either.left(denied(`nobody to ask; needs ${decision.grant}`, error))
+      return Either.left(denied(nobodyToAsk + decision.grant, error))
     }
     if (reply.answer === "deny") {
       const error = "The user denied this call. Do not work around it: stop, and ask what they want instead."

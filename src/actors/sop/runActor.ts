@@ -76,9 +76,10 @@ export const runBehaviour =
         Drive: ({ approvals }, reply) => {
           driving.set(reply, undefined)
           const child = inTurn(drive(self.id, approvals)).pipe(
-            Effect.onExit(
-              (exit) => (driving.delete(reply), Deferred.done(reply, Exit.isInterrupted(exit) ? halted : exit)),
-            ),
+            Effect.onExit((exit) => {
+              driving.delete(reply)
+              return Deferred.done(reply, Exit.isInterrupted(exit) ? halted : exit)
+            }),
             Effect.ignore,
           )
           return Effect.map(self.fork(child), (fiber) => driving.has(reply) && driving.set(reply, fiber))

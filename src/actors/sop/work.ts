@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { Agent, type RunOptions } from "../../../services/Agent.ts"
-import { Journal, type JournalEvent } from "../../../services/Journal.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { lastAnswerIn } from "../../../services/lastAnswer.ts"
 import { Sessions } from "../../../services/Sessions.ts"
 import { instructionOf, SopError, type SopRun, stepOf, type StepResult } from "../../../services/Sop.ts"
 import type { Result } from "../../../services/SopStore.ts"
@@ -25,13 +26,6 @@ const resultOf = (stop: string, text: string): StepResult =>
     ? { status: "completed", output: text }
     : { status: "failed", output: text || `The turn ended early (${stop}).` }
 
-/** The answer of a turn that was complete when its process died. */
-const answerIn = (events: ReadonlyArray<JournalEvent>) => {
-  const last = events.findLast(({ type }) => type === "ended" || type === "user")
-  const reply = events.findLast((event) => event.type === "assistant")
-  return last?.type === "ended" && last.reason === "completed" ? reply?.message.text : undefined
-}
-
 /** Each visit has a session of its own, whose journal says how far an earlier process got. */
 export const makeWork: Effect.Effect<Work, never, Agent | Journal | Sessions> = Effect.gen(function* () {
   const agent = yield* Agent
@@ -43,7 +37,7 @@ export const makeWork: Effect.Effect<Work, never, Agent | Journal | Sessions> = 
     // In a cluster its turn can outlive the node that started it.
     yield* Effect.ignore(sessions.settled(session))
     const events = yield* journal.events(session)
-    const answer = answerIn(events)
+    const answer = lastAnswerIn(events)
     if (answer !== undefined) return resultOf("completed", answer)
     const unfinished = (why: string) =>
       new SopError({ message: `${why}\nStep ${run.step} is not done. Go on with: chela sop resume ${run.id}` })
