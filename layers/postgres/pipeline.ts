@@ -8,6 +8,9 @@ import { statementOf } from "./statements.ts"
 
 const givesNoRows = (text: string) => /^\s*(INSERT|UPDATE|DELETE)\b/.test(text) && !text.includes("RETURNING")
 
+/** Past this it waits, or a long transaction would pile up in memory while the server gives it up as idle. */
+const mostUnsentBytes = 2 ** 20
+
 /** The statements of one transaction, sent together and waited for only where they give rows. */
 export const makePipeline = (client: pg.PoolClient) => {
   const { stream } = client.connection
@@ -28,7 +31,8 @@ export const makePipeline = (client: pg.PoolClient) => {
   return {
     query: <Row>(sql: Sql, params?: ReadonlyArray<unknown>): Effect.Effect<ReadonlyArray<Row>, PostgresError> => {
       const statement = statementOf(sql, params)
-      if (!givesNoRows(statement.text)) return attempt(async () => (await send<Row>(statement)).rows)
+      const mustWait = !givesNoRows(statement.text) || stream.writableLength > mostUnsentBytes
+      if (mustWait) return attempt(async () => (await send<Row>(statement)).rows)
       unheard.push(send(statement).catch(() => {}))
       return Effect.succeed([])
     },

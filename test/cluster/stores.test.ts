@@ -66,6 +66,18 @@ it.scopedLive("fails only the write at fault among those that commit together, a
   }),
 )
 
+it.scopedLive("does not run far ahead of the server in a long transaction, such as an import", () =>
+  Effect.gen(function* () {
+    const { store } = yield* join(yield* newSchema)
+    const page = "x".repeat(600_000)
+    let pages = 0
+    const addPage = (query: Query) =>
+      Effect.suspend(() => (pages++, query("INSERT INTO notes VALUES ('same', length(?))", [page])))
+    const error = yield* Effect.flip(store.write((query) => Effect.repeatN(addPage(query), 99)))
+    expect([error.message, pages]).toEqual([expect.stringContaining("duplicate key"), 3])
+  }),
+)
+
 it.scopedLive("keeps any text as it was given, and sorts it as SQLite does", () =>
   Effect.gen(function* () {
     const { store } = yield* join(yield* newSchema)
