@@ -48,6 +48,8 @@ export type Handlers<M extends ActorMessage> = {
 
 export interface Self {
   readonly id: string
+  /** In a cluster, where it may have had work in progress on another node a moment ago. */
+  readonly canMove?: true
   /** True once the actor is being stopped, when it must fork nothing more. */
   readonly isStopping: () => boolean
   /** The actor stays loaded while a child runs. A child that dies takes the actor down, to restart on its next message. */

@@ -121,7 +121,7 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
       if (kinds.has(kind.name)) return
       const closed = Effect.unsafeMakeLatch()
       kinds.set(kind.name, { ...wireOf(kind), kind, closed })
-      yield* local.actors.register(kind, behaviour)
+      yield* local.actors.register(kind, (self) => behaviour({ ...self, canMove: true }))
       yield* Effect.addFinalizer(() => Effect.suspend(() => (kinds.delete(kind.name), closed.open)))
     }),
     // The reply was decoded by the schemas of this very message.

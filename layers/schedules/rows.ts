@@ -3,6 +3,7 @@ import type { Errand, ErrandRun } from "../../services/Errand.ts"
 import { newId } from "../../services/Id.ts"
 import type { Schedule } from "../../services/Scheduler.ts"
 import type { Query } from "../stores/Database.ts"
+import type { Presence } from "../stores/Presence.ts"
 
 /** Up to this, a run is on time. */
 export const graceMs = 90_000
@@ -68,6 +69,13 @@ export const enqueue = (query: Query, source: string, order: Order, dueAt: numbe
       "INSERT INTO errands (id, source, due_at, state, act_at, holder, output, body) VALUES (?, ?, ?, 'queued', ?, ?, '', ?)"
     return Effect.as(query(sql, [id, source, dueAt, startAt, holder ?? null, JSON.stringify(order)]), id)
   })
+
+/** The runs that some live runtime is working on. Each takes a place of `max_concurrent`. */
+export const runsAtWork = (query: Query, { isAlive }: Presence["Type"]) =>
+  query<{ id: string; holder: string }>("SELECT id, holder FROM errands WHERE holder IS NOT NULL").pipe(
+    Effect.flatMap(Effect.filter(({ holder }) => isAlive(holder))),
+    Effect.map((rows) => rows.map(({ id }) => id)),
+  )
 
 export const recordSkip = (query: Query, source: string, dueAt: number, why: string) =>
   query("INSERT INTO errands (id, source, due_at, state, output) VALUES (?, ?, ?, 'skipped', ?)", [

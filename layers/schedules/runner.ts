@@ -11,7 +11,7 @@ import { Database, type Query } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
 import { makePerform, type Outcome } from "./perform.ts"
 import { confined } from "./rights.ts"
-import { type Order, saveSchedule, schedulesWhere } from "./rows.ts"
+import { type Order, runsAtWork, saveSchedule, schedulesWhere } from "./rows.ts"
 import { storeOf } from "./tables.ts"
 
 const maxStarts = 3
@@ -191,16 +191,20 @@ export const makeRunner = Effect.fnUntraced(function* (instead?: Instead) {
     )
   })
 
-  /** Does nothing if another live runtime has the run, or if it has been put off past `dueBy`. */
+  /** Does nothing if another live runtime has the run, there is no room for it, or it has been put off past `dueBy`. */
   return Effect.fnUntraced(function* (id: string, dueBy = Number.MAX_SAFE_INTEGER) {
+    const { max_concurrent } = yield* settings
     const row = yield* store.write(
       Effect.fnUntraced(function* (query) {
         const [open] = yield* query<{ holder: string | null }>(
           "SELECT holder FROM errands WHERE id = ? AND act_at <= ?",
           [id, dueBy],
         )
-        if (!open || (open.holder !== null && open.holder !== presence.self && (yield* presence.isAlive(open.holder))))
-          return undefined
+        if (!open) return undefined
+        if (open.holder !== presence.self) {
+          const atWork = yield* runsAtWork(query, presence)
+          if (atWork.includes(id) || atWork.length >= max_concurrent) return undefined
+        }
         const sql = `UPDATE errands SET holder = ?, tries = tries + 1, state = CASE state WHEN 'queued' THEN 'running' ELSE state END
           WHERE id = ? RETURNING id, source, state, tries, output, delivery, body, seen`
         return (yield* query<Row>(sql, [presence.self, id]))[0]

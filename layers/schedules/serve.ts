@@ -10,7 +10,7 @@ import { Database } from "../stores/Database.ts"
 import { Presence } from "../stores/Presence.ts"
 import { afterFailureMs, FallDue, Perform, registerSchedules, type RunOptions, ScheduleActor } from "./actor.ts"
 import { makeBell } from "./bell.ts"
-import { graceMs } from "./rows.ts"
+import { graceMs, runsAtWork } from "./rows.ts"
 import { storeOf } from "./tables.ts"
 import { tidy } from "./tidy.ts"
 
@@ -97,15 +97,13 @@ export const serve = Effect.fnUntraced(function* <R>({ forget, ...options }: Ser
       const untold = due.filter(({ id }) => !announced.has(id))
       if (untold.length > 0) yield* announce(untold, now)
     }
-    const open = yield* store.read<{ id: string; source: string; holder: string | null }>(
-      "SELECT id, source, holder FROM errands WHERE act_at <= ? ORDER BY act_at LIMIT ?",
+    const open = yield* store.read<{ id: string; source: string }>(
+      "SELECT id, source FROM errands WHERE act_at <= ? ORDER BY act_at LIMIT ?",
       [now, settings.max_concurrent + 100],
     )
-    for (const { id, source, holder } of open) {
-      if ((yield* FiberMap.size(working)) >= settings.max_concurrent) break
-      if (!FiberMap.unsafeHas(working, id) && (holder === null || !(yield* presence.isAlive(holder))))
-        yield* start(source, id, now)
-    }
+    const taken = new Set([...(yield* runsAtWork(store.read, presence)), ...Array.from(working, ([id]) => id)])
+    const room = Math.max(0, settings.max_concurrent - taken.size)
+    for (const { id, source } of open.filter((run) => !taken.has(run.id)).slice(0, room)) yield* start(source, id, now)
     if (now - tidiedAt >= tidyEveryMs) {
       tidiedAt = now
       yield* FiberMap.run(tidying, "", Effect.ignoreLogged(tidy(store, now, settings, forget)), { onlyIfMissing: true })

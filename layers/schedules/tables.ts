@@ -23,6 +23,7 @@ const tables: Migrations = [
     ) WITHOUT ROWID`,
     "CREATE INDEX webhook_deliveries_by_time ON webhook_deliveries (route, at)",
   ],
+  ["CREATE INDEX errands_held ON errands (holder) WHERE holder IS NOT NULL"],
 ]
 
 /** One store, so that claiming an occurrence or accepting a delivery commits together with its run. */

@@ -68,8 +68,7 @@ export const makeConverse = Effect.gen(function* () {
     if (isShutdown) conversation.recover()
     if (isShutdown && conversation.parked.size > 0) return yield* Effect.andThen(log.flush, Effect.interrupt)
 
-    conversation.closeOpenCalls()
-    for (const callId of conversation.parked.keys()) conversation.unpark(callId)
+    conversation.abandonCalls()
     if (occasion.isCancelled) conversation.takeInMail()
     for (const { type, key } of mailbox.all) if (type === "stop") log.append({ type: "dismissed", letter: key })
     const ending = isInterrupted ? Exit.succeed(occasion.cutShort ?? cancelled) : exit

@@ -13,6 +13,7 @@ import { cancelled, type Load, makeConverse } from "./converse.ts"
 import { makeMailWatch } from "./mailWatch.ts"
 import { interrupt, type Occasion } from "./occasion.ts"
 import { maxQueuedTurns, type Prompt, Session, type SessionMessage, type Settle } from "./sessionMessages.ts"
+import { cancelStranded } from "./stranded.ts"
 
 interface Accepted extends Occasion {
   readonly reply?: Reply<Prompt>
@@ -119,6 +120,11 @@ export const registerSession = Effect.gen(function* () {
         return turns.length === 1 ? startNext : Effect.void
       },
       Cancel: ({ turnId }, reply) => {
+        // It can overtake the prompt that is being sent again. Whoever names a turn has stopped sending that.
+        if (self.canMove && turns.length === 0 && turnId === undefined) {
+          const ended = Effect.catchAll(cancelStranded(journal, id, load), () => Effect.as(unload, false))
+          return Effect.andThen(Effect.intoDeferred(ended, reply), startNext)
+        }
         const hit = turns.filter((turn) => turnId === undefined || turn.turnId === turnId)
         const [running] = turns
         const answer = Deferred.succeed(reply, hit.length > 0)

@@ -120,6 +120,12 @@ export class Conversation {
     }
   }
 
+  /** For a turn that ends: none of its calls stays open or parked. */
+  abandonCalls(): void {
+    this.closeOpenCalls()
+    for (const callId of this.parked.keys()) this.unpark(callId)
+  }
+
   /** Replaces the history. Only between steps, when no call is open. */
   snapshot(cause: Snapshot["cause"], messages: ReadonlyArray<Message>): Snapshot {
     const callIds = [...this.callIds].slice(-idsKeptInSnapshot)

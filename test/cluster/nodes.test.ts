@@ -96,3 +96,24 @@ it("goes on with the turns that move when a node joins or stops", { timeout: 240
   )
   expect(readFileSync(join(workspace, "log"), "utf8").trim().split("\n").toSorted()).toEqual(sessions.toSorted())
 })
+
+it("cancels the turns of a node that has died, whether or not their prompts are sent again", { timeout: 240_000 }, async () => {
+  const model = await modelServer(({ prompts }) => (prompts.at(-1) === "Next" ? "Done." : { events: [], hang: true }))
+  const { nodes } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl))
+  const [gateway, killed, other] = nodes
+  const named = (prefix: string) => Array.from({ length: 20 }, (_, i) => `${prefix}${i * 7919}`)
+  const [resent, orphaned] = [named("resent"), named("orphaned")]
+  const answers = Promise.all(resent.map((session) => gateway.json("/prompts", { text: "Wait", session })))
+  for (const session of orphaned) killed.send("/prompts", { text: "Wait", session }).catch(() => {})
+  const sessions = [...resent, ...orphaned]
+  await soon(() => expect(model.requests).toHaveLength(sessions.length))
+
+  killed.child.kill("SIGKILL")
+  await killed.done
+  const cancelAll = () => Promise.all(sessions.map((session) => other.json(`/sessions/${session}/cancel`, {})))
+  expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: true })))
+  expect((await answers).map(({ stop }) => stop)).toEqual(resent.map(() => "cancelled"))
+  expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: false })))
+  for (const session of sessions)
+    expect(await gateway.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
+})

@@ -55,6 +55,27 @@ describe("a schedule", { timeout: 30_000 }, () => {
     }).pipe(Effect.scoped, Effect.provide((one ?? runtime([])).layer))
   })
 
+  it.effect("has no more than max_concurrent runs at once, among all the runtimes that look", () => {
+    const { runtime } = scene({ scheduler: { max_concurrent: 2 } })
+    const names = Array.from({ length: 6 }, (_, i) => `job${i}`)
+    const release = Effect.unsafeMakeLatch()
+    const script = names.map(() => Effect.as(release.await, "Done."))
+    const [one, two] = [runtime(script), runtime(script)]
+    const asked = Effect.sync(() => one.requests.length + two.requests.length)
+    return Effect.gen(function* () {
+      for (const name of names) yield* job(inAMinute, { name })
+      yield* serving
+      yield* Effect.forkScoped(Effect.provide(Effect.scoped(Effect.andThen(serving, Effect.never)), two.layer))
+      yield* Effect.andThen(breathe(200), pass(60))
+      yield* until(asked, (count) => count >= 2)
+      yield* Effect.andThen(pass(60), breathe(300))
+      expect(yield* asked).toBe(2)
+      yield* release.open
+      for (const name of names) expect(yield* finished(name, 1)).toMatchObject([{ state: "ok" }])
+      expect(yield* asked).toBe(names.length)
+    }).pipe(Effect.scoped, Effect.provide(one.layer))
+  })
+
   it.effect("skips an occurrence while the last is still going", () => {
     const { layer, requests } = scene().runtime([Effect.as(Effect.sleep(90_000), "Done.")])
     return Effect.gen(function* () {
