@@ -43,6 +43,10 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
     query("DELETE FROM handled WHERE sender NOT IN (SELECT machine_id FROM cluster_runners)"),
   )
 
+  // A node that is fenced off can have nothing handled, and a sender that kept trying would keep it from starting anew.
+  const closeAll = Effect.sync(() => kinds.forEach(({ closed }) => closed.unsafeOpen()))
+  yield* Effect.andThen(lost, closeAll).pipe(Effect.interruptible, Effect.forkScoped)
+
   /** The library sends a message again when its node goes away, and the first node may have acted on it. */
   const takeOnce = (id: string, once: NonNullable<Once>) =>
     store
@@ -106,7 +110,7 @@ export const makeActors = Effect.fnUntraced(function* (graceMs: number) {
     message: ActorMessage,
   ) {
     const once = repeatable?.includes(message._tag) ? null : { id: newId("m"), sender: machineId }
-    for (let hosted = kinds.get(name); hosted; hosted = kinds.get(name)) {
+    for (let hosted = kinds.get(name); hosted && !(yield* Deferred.isDone(lost)); hosted = kinds.get(name)) {
       const isHere = !once && sharding.hasShardId(shardOf(sharding, id))
       const outcome = yield* isHere ? handleRepeatable(hosted, id, message) : send(hosted, id, message, once)
       if (outcome) return yield* outcome

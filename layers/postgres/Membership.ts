@@ -13,7 +13,7 @@ import * as Schedule from "effect/Schedule"
 import type pg from "pg"
 import { newId } from "../../services/Id.ts"
 import type { Presence } from "../stores/Presence.ts"
-import { asStoreError, attempt, makePool, readFrom, type Settings } from "./pool.ts"
+import { asStoreError, attempt, inUtc, makePool, readFrom, type Settings } from "./pool.ts"
 
 /** This process's row among the library's runners. It may write for as long as that row stands. */
 export class Membership extends Context.Tag("chela/Membership")<
@@ -42,9 +42,19 @@ const standing = `SELECT GREATEST(last_heartbeat, pg_postmaster_start_time()) < 
 const nowhere = RunnerAddress.make("nowhere", 0)
 const failed = ({ cause }: { readonly cause?: unknown }) => asStoreError({ message: String(cause) })
 
+/**
+ * The library gives up shards one commit at a time, and drops them all if a renewal has to wait behind that. So these
+ * commits do not wait for the disk: any write that relies on one is synced, and that syncs what came before it.
+ */
+const runnersPool: pg.PoolConfig = {
+  max: 3,
+  onConnect: (client) => client.query(`${inUtc}; SET synchronous_commit = off`),
+  pipeline: true,
+}
+
 const openRunners = Effect.fnUntraced(function* (settings: Settings) {
   // On connections of its own, so that slow reads cannot hold up a renewal.
-  const client = PgClient.layerFromPool({ acquire: makePool(settings, { max: 3 }) })
+  const client = PgClient.layerFromPool({ acquire: makePool(settings, runnersPool) })
   const context = yield* Layer.build(Layer.merge(client, ShardingConfig.layer(lockTiming(settings.leaseMs))))
   // Processes that start together race to create its tables.
   return yield* Effect.provide(

@@ -57,6 +57,9 @@ export const readFrom =
   <Row>(sql: Sql, params?: ReadonlyArray<unknown>) =>
     Effect.mapError(outlastOutage(pool, rowsOf<Row>(pool, sql, params)), asStoreError)
 
+/** The library keeps times without their zone, and a change of the clocks must not move them. */
+export const inUtc = "SET TIME ZONE 'UTC'"
+
 export const makePool = ({ url, leaseMs }: Settings, options: pg.PoolConfig = { types, max: 6, pipeline: true }) =>
   Effect.acquireRelease(
     Effect.sync(() =>
@@ -67,8 +70,7 @@ export const makePool = ({ url, leaseMs }: Settings, options: pg.PoolConfig = { 
         connectionTimeoutMillis: outageMs,
         // A process that is paused in a transaction must not keep the others from writing.
         idle_in_transaction_session_timeout: Math.ceil(leaseMs / 2),
-        // The library keeps times without their zone, and a change of the clocks must not move them.
-        onConnect: (client) => client.query("SET TIME ZONE 'UTC'"),
+        onConnect: (client) => client.query(inUtc),
         ...options,
       })
         // A connection that breaks also fails its next statement, which is where that is dealt with.

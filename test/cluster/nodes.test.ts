@@ -10,7 +10,7 @@ import { calling } from "../support/agent.ts"
 import { modelConfig } from "../support/daemon.ts"
 import { modelServer } from "../support/modelServer.ts"
 import { soon, threeNodes } from "./support/nodes.ts"
-import { schemaUrl } from "./support/schema.ts"
+import { schemaUrl, sql } from "./support/schema.ts"
 
 const eventsIn = (text: string) => [...text.matchAll(/^data: (.*)$/gm)].map(([, data = ""]) => JSON.parse(data))
 
@@ -97,23 +97,49 @@ it("goes on with the turns that move when a node joins or stops", { timeout: 240
   expect(readFileSync(join(workspace, "log"), "utf8").trim().split("\n").toSorted()).toEqual(sessions.toSorted())
 })
 
-it("cancels the turns of a node that has died, whether or not their prompts are sent again", { timeout: 240_000 }, async () => {
-  const model = await modelServer(({ prompts }) => (prompts.at(-1) === "Next" ? "Done." : { events: [], hang: true }))
-  const { nodes } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl))
-  const [gateway, killed, other] = nodes
-  const named = (prefix: string) => Array.from({ length: 20 }, (_, i) => `${prefix}${i * 7919}`)
-  const [resent, orphaned] = [named("resent"), named("orphaned")]
-  const answers = Promise.all(resent.map((session) => gateway.json("/prompts", { text: "Wait", session })))
-  for (const session of orphaned) killed.send("/prompts", { text: "Wait", session }).catch(() => {})
-  const sessions = [...resent, ...orphaned]
+it(
+  "cancels the turns of a node that has died, whether or not their prompts are sent again",
+  { timeout: 240_000 },
+  async () => {
+    const model = await modelServer(({ prompts }) =>
+      prompts.join().includes("Next") ? "Done." : { events: [], hang: true },
+    )
+    const { nodes } = await threeNodes(await schemaUrl(), modelConfig(model.baseUrl))
+    const [gateway, killed, other] = nodes
+    const named = (prefix: string) => Array.from({ length: 20 }, (_, i) => `${prefix}${i * 7919}`)
+    const [resent, orphaned] = [named("resent"), named("orphaned")]
+    const answers = Promise.all(resent.map((session) => gateway.json("/prompts", { text: "Wait", session })))
+    for (const session of orphaned) killed.send("/prompts", { text: "Wait", session }).catch(() => {})
+    const sessions = [...resent, ...orphaned]
+    await soon(() => expect(model.requests).toHaveLength(sessions.length))
+
+    killed.child.kill("SIGKILL")
+    await killed.done
+    const cancelAll = () => Promise.all(sessions.map((session) => other.json(`/sessions/${session}/cancel`, {})))
+    expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: true })))
+    expect((await answers).map(({ stop }) => stop)).toEqual(resent.map(() => "cancelled"))
+    expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: false })))
+    for (const session of sessions)
+      expect(await gateway.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
+  },
+)
+
+it("joins anew when it is taken for dead with prompts at its gateway", { timeout: 240_000 }, async () => {
+  const model = await modelServer(({ prompts }) =>
+    prompts.join().includes("Next") ? "Done." : { events: [], hang: true },
+  )
+  const url = await schemaUrl()
+  const [expelled, other] = (await threeNodes(url, modelConfig(model.baseUrl))).nodes
+  const sessions = Array.from({ length: 20 }, (_, i) => `turn${i * 7919}`)
+  for (const session of sessions) expelled.send("/prompts", { text: "Wait", session }).catch(() => {})
   await soon(() => expect(model.requests).toHaveLength(sessions.length))
 
-  killed.child.kill("SIGKILL")
-  await killed.done
-  const cancelAll = () => Promise.all(sessions.map((session) => other.json(`/sessions/${session}/cancel`, {})))
-  expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: true })))
-  expect((await answers).map(({ stop }) => stop)).toEqual(resent.map(() => "cancelled"))
-  expect(await cancelAll()).toEqual(sessions.map(() => ({ taken: false })))
-  for (const session of sessions)
-    expect(await gateway.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
+  await sql(url, `DELETE FROM cluster_runners WHERE address = '127.0.0.1:${expelled.port}'`)
+  // Only a node that has started again counts its commits under a row that stands.
+  const writers = "SELECT 1 FROM cluster_runners JOIN commit_counts c ON c.runner = machine_id"
+  await soon(async () => expect(await sql(url, writers)).toHaveLength(3))
+  for (const session of sessions) {
+    await other.send(`/sessions/${session}/cancel`, {})
+    expect(await other.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
+  }
 })

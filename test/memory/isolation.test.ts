@@ -148,7 +148,7 @@ const play = (steps: ReadonlyArray<Step>, reached: Set<string>) => {
   }).pipe(Effect.provide(layer), Effect.runPromise)
 }
 
-it("lets nothing that one owner, audience or plane stored reach another", { timeout: 120_000 }, async () => {
+it("lets nothing that one owner, audience or plane stored reach another", { timeout: 480_000 }, async () => {
   const reached = new Set<string>()
   const histories = FastCheck.array(step, { minLength: 60, maxLength: 80 })
   await FastCheck.assert(

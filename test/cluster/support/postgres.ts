@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process"
+import { randomInt } from "node:crypto"
 import { once } from "node:events"
 import { chownSync, mkdtempSync, readdirSync, rmSync } from "node:fs"
 import { createServer } from "node:net"
@@ -7,12 +8,11 @@ import { join } from "node:path"
 
 const installed = "/usr/lib/postgresql"
 
+/** Below the ports that the system hands out, so that no connection takes it while its server starts or restarts. */
 export const freePort = async (): Promise<number> => {
-  const server = createServer().listen(0, "127.0.0.1")
-  await once(server, "listening")
-  const address = server.address()
-  await once(server.close(), "close")
-  return typeof address === "object" && address ? address.port : 0
+  const port = randomInt(10_000, 32_768)
+  const server = createServer().listen(port, "127.0.0.1")
+  return once(server, "listening").then(() => once(server.close(), "close").then(() => port), freePort)
 }
 
 /** A server of Debian's PostgreSQL in a new folder, on a loopback port. */
