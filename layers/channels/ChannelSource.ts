@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { get as emojiNamed } from "node-emoji"
-import { currentCaller } from "../../services/Caller.ts"
+import { chatOf, currentCaller } from "../../services/Caller.ts"
 import {
   ChannelSource,
   maxAttachmentBytes,
@@ -24,8 +24,9 @@ export const makeChannelSource = (office: Office, isHeld: () => boolean): Channe
   const { config, clients, outbox, routes, questions } = office
   const reach = makeReach(office)
 
-  const currentSender = Effect.flatMap(currentCaller, ({ audience, postsTo, chat, log }) => {
-    const session = chat ?? log.id
+  const currentSender = Effect.flatMap(currentCaller, (caller) => {
+    const { audience, postsTo } = caller
+    const session = chatOf(caller)
     return Effect.map(routes.find(session), (route) => ({ audience, postsTo, session, route }))
   })
   const placeOf = (target: Target) => Effect.flatMap(currentSender, (sender) => reach.placeOf(target, sender))

@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto"
 import { join } from "node:path"
 import type { Place } from "../../services/ChannelSource.ts"
 import { type ChannelName, channelsConfig, type SettingsOf } from "../../services/config/channels.ts"
 import type { Generation } from "../../services/config/Section.ts"
 import { underPosture } from "../../services/config/security.ts"
 import { type Audience, lowerAudience, type Principal } from "../../services/Principal.ts"
+import { digest } from "../digest.ts"
 
 type Listing = Readonly<Record<string, Audience>>
 
@@ -33,8 +33,7 @@ export const audienceOfPlace = (generation: Generation, { channel, room, isDirec
 export const personOf = (channel: ChannelName, user: string): string => `${channel}:${user}`
 
 /** An id as part of a session's id or a folder's name. */
-const plain = (id: string) =>
-  /^[\w-][\w.-]{0,39}$/.test(id) ? id : createHash("sha256").update(id).digest("hex").slice(0, 24)
+const plain = (id: string) => (/^[\w-][\w.-]{0,39}$/.test(id) ? id : digest(id).slice(0, 24))
 
 export interface Admitted {
   readonly session: string

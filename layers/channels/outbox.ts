@@ -1,9 +1,9 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { createHash } from "node:crypto"
 import { ChannelError, type Place, type Post, type Posted } from "../../services/ChannelSource.ts"
 import { newId } from "../../services/Id.ts"
 import type { StoreError } from "../../services/StoreError.ts"
+import { digest } from "../digest.ts"
 import type { Store } from "../stores/Database.ts"
 import type { Presence } from "../stores/Presence.ts"
 import type { Button, Part } from "./Adapter.ts"
@@ -141,7 +141,7 @@ export const makeOutbox = (
 
   const attempt = (row: Row) => {
     const { place, file, ...body }: Body = JSON.parse(row.body)
-    const nonce = createHash("sha256").update(`${row.key} ${row.part}`).digest("hex").slice(0, 24)
+    const nonce = digest(`${row.key} ${row.part}`).slice(0, 24)
     const part = { ...body, nonce, file: file && { name: file.name, bytes: Buffer.from(file.base64, "base64") } }
     const onFailure = Effect.fnUntraced(function* ({ reason, message, retryAfterMs }: ChannelError) {
       const now = yield* Clock.currentTimeMillis

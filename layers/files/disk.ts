@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { closeSync, constants, fstatSync, lstatSync, openSync, read, readSync, type Stats } from "node:fs"
 import { promisify } from "node:util"
 import type { FileError, FileKind } from "../../services/Workspace.ts"
+import { readUpTo } from "../readUpTo.ts"
 import { explain, missing, tooLarge, wrongKind } from "./failures.ts"
 
 /** A path that the policy has cleared, and the caller's spelling of it, for messages. */
@@ -68,11 +69,7 @@ export const readWhole = (place: Place, stats: Stats, maxBytes: number): Effect.
   stats.size > maxBytes
     ? tooLarge(place.path, maxBytes)
     : attempt(place, async () => {
-        const chunks: Array<Uint8Array> = []
-        let size = 0
-        for await (const chunk of chunksOf(place)) {
-          if ((size += chunk.length) > maxBytes) throw tooLarge(place.path, maxBytes)
-          chunks.push(chunk)
-        }
-        return Buffer.concat(chunks)
+        const { bytes, truncated } = await readUpTo(chunksOf(place), maxBytes)
+        if (truncated) throw tooLarge(place.path, maxBytes)
+        return bytes
       })

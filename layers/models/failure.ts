@@ -2,6 +2,7 @@ import * as Data from "effect/Data"
 import * as Predicate from "effect/Predicate"
 import type { IncomingHttpHeaders } from "node:http"
 import type { ModelError } from "../../services/Models.ts"
+import { retryAfterMs } from "../../services/retryAfter.ts"
 
 /** Why one attempt failed. Only `unavailable` is worth another as it stands. */
 export class Failure extends Data.TaggedClass("Failure")<{
@@ -52,9 +53,8 @@ const messageIn = (body: string): string => {
 
 const retryAfterOf = (headers: IncomingHttpHeaders, body: string) => {
   const after = headers["retry-after"] ?? /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]
-  return [Number(headers["retry-after-ms"]), Number(after) * 1000, Date.parse(after ?? "") - Date.now()].find(
-    Number.isFinite,
-  )
+  const exactMs = Number(headers["retry-after-ms"])
+  return Number.isFinite(exactMs) ? exactMs : retryAfterMs(after, Date.now())
 }
 
 const reasonOf = (status: number, body: string): Failure["reason"] => {

@@ -1,3 +1,4 @@
+import { messageOf } from "../../services/causes.ts"
 import type { Message } from "../../services/Message.ts"
 import type { ModelRequest, OfferedTool } from "../../services/Models.ts"
 import type { Format } from "./Format.ts"
@@ -69,7 +70,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
         sent.push(tool)
         return format.tool({ name, description, parameters })
       } catch (error) {
-        notice(`The tool ${name} is hidden from ${target.name}: ${error instanceof Error ? error.message : ""}.`)
+        notice(`The tool ${name} is hidden from ${target.name}: ${messageOf(error)}.`)
         return []
       }
     })

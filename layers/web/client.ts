@@ -8,6 +8,7 @@ import { constants, createBrotliDecompress, createUnzip } from "node:zlib"
 import { currentCaller } from "../../services/Caller.ts"
 import { messageOf } from "../../services/causes.ts"
 import { Http, HttpError, type HttpHead, type HttpRequest } from "../../services/Http.ts"
+import { readUpTo } from "../readUpTo.ts"
 import { isConfigured, parseUrl, type Resolve, vetAddresses, vetName } from "./guard.ts"
 import { firstHop, type Hop, nextHop } from "./hop.ts"
 import { proxyFor } from "./proxy.ts"
@@ -55,16 +56,6 @@ const deadlineOf = ({ timeoutMs = defaults.timeoutMs }: HttpRequest) => ({
   duration: timeoutMs,
   onTimeout: () => new HttpError({ reason: "timeout", message: `No full answer came within ${timeoutMs / 1000} s.` }),
 })
-
-const collect = async (body: AsyncIterable<Uint8Array>, maxBytes: number) => {
-  const chunks: Array<Uint8Array> = []
-  let size = 0
-  for await (const chunk of body) {
-    chunks.push(chunk)
-    if ((size += chunk.length) > maxBytes) break
-  }
-  return { bytes: Buffer.concat(chunks, Math.min(size, maxBytes)), truncated: size > maxBytes }
-}
 
 const textOf = (bytes: Buffer, { headers, mediaType }: HttpHead) => {
   const declared = /;\s*charset\s*=\s*["']?([\w:.-]+)/i.exec(headers["content-type"] ?? "")?.[1]
@@ -114,7 +105,7 @@ export const makeClient = ({ resolve, exchange }: Wire): Http["Type"] => {
       Effect.gen(function* () {
         const { maxBytes = defaults.maxBytes } = request
         const { head, body } = yield* follow(request)
-        const read = yield* Effect.tryPromise({ try: () => collect(body, maxBytes), catch: broken(head.url) })
+        const read = yield* Effect.tryPromise({ try: () => readUpTo(body, maxBytes), catch: broken(head.url) })
         if (read.truncated && !request.truncate) return yield* tooLarge(maxBytes)
         return { ...head, ...read, text: () => textOf(read.bytes, head) }
       }).pipe(Effect.scoped, Effect.timeoutFail(deadlineOf(request))),

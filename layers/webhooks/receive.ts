@@ -29,7 +29,8 @@ const payloadOf = (body: Uint8Array) =>
   Either.try(() => {
     const raw = new TextDecoder("utf-8", { fatal: true }).decode(body)
     const text = raw.startsWith("payload=") ? (new URLSearchParams(raw).get("payload") ?? "") : raw
-    return { text, value: JSON.parse(text) as unknown }
+    const value: unknown = JSON.parse(text)
+    return { text, value }
   })
 
 const textAt = (value: unknown, key: string) =>

@@ -1,11 +1,16 @@
 import { once } from "node:events"
 import { maxAttachmentBytes } from "../../../services/ChannelSource.ts"
+import { readUpTo } from "../../readUpTo.ts"
 import type { Heard } from "../Adapter.ts"
 
 /** Remembers what has succeeded. */
 export const remembered = <A>(find: (key: string) => Promise<A>): ((key: string) => Promise<A>) => {
   const known = new Map<string, A>()
-  return async (key) => known.get(key) ?? find(key).then((value) => (known.set(key, value), value))
+  return async (key) => {
+    const value = known.get(key) ?? (await find(key))
+    known.set(key, value)
+    return value
+  }
 }
 
 /** Keeps a client running until the signal aborts, or `start` fails or calls `lose`. */
@@ -51,12 +56,7 @@ export const fetchFile = async (
   const response = await fetch(url, token === undefined ? {} : { headers: { authorization: `Bearer ${token}` } })
   if (!response.ok) throw new Error(`The download failed with status ${response.status}.`)
   check?.(response)
-  const chunks: Array<Uint8Array> = []
-  let size = 0
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length
-    if (size > maxAttachmentBytes) throw new Error("The file is too large.")
-    chunks.push(chunk)
-  }
-  return Buffer.concat(chunks)
+  const { bytes, truncated } = await readUpTo(response.body ?? [], maxAttachmentBytes)
+  if (truncated) throw new Error("The file is too large.")
+  return bytes
 }

@@ -7,6 +7,7 @@ import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as OpenApi from "@effect/platform/OpenApi"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { readUpTo } from "../../../layers/readUpTo.ts"
 import { receive, type Reception } from "../../../layers/webhooks/receive.ts"
 import { apiOf, ById } from "../part.ts"
 
@@ -24,15 +25,9 @@ const bodyOf = (request: HttpServerRequest) => (maxBytes: number) =>
   Effect.tryPromise(async () => {
     if (Number(request.headers["content-length"]) > maxBytes) return undefined
     const incoming = toIncomingMessage(request)
-    const chunks: Array<Buffer> = []
-    let size = 0
-    for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-      size += chunk.length
-      if (size > maxBytes) break
-      chunks.push(chunk)
-    }
+    const { bytes, truncated } = await readUpTo(incoming.iterator({ destroyOnReturn: false }), maxBytes)
     incoming.resume()
-    return size > maxBytes ? undefined : Buffer.concat(chunks)
+    return truncated ? undefined : bytes
   }).pipe(Effect.orElseSucceed(() => undefined))
 
 const responseTo = ({ status, retryAfterSecs, ...body }: Reception) =>
