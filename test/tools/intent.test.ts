@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { decodeJwt, exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose"
 import { createHash } from "node:crypto"
-import { expect, it } from "vitest"
+import { readFileSync } from "node:fs"
+import { expect, it, onTestFinished, vi } from "vitest"
 import * as Intent from "../../src/intent.ts"
 import verify from "../../src/tools/intent/vi_verify.ts"
 import { bench } from "./support.ts"
@@ -215,3 +216,11 @@ it.each([
     expect((await buying({ id: "else" })).error).toContain("The merchant is not")
   },
 )
+
+it.each(["immediate", "autonomous"])("verifies an %s chain that release 0.1.0 issued", async (mode) => {
+  const released = JSON.parse(readFileSync(new URL("intent-0.1.0.json", import.meta.url), "utf8"))
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.parse(released.issuedAt) })
+  onTestFinished(() => void vi.useRealTimers())
+  const { call } = bench({ config: { verifiable_intent: { issuers: [released.issuer] } } })
+  expect(await call(verify, released.chains[mode])).toMatchObject({ success: true, data: { mode, amount: 500 } })
+})
