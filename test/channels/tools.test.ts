@@ -6,6 +6,7 @@ import { mockConfigGeneration } from "../../layers/testing/ConfigGeneration.ts"
 import { mockHttp } from "../../layers/testing/Http.ts"
 import { mockSecrets } from "../../layers/testing/Secrets.ts"
 import type { Audience } from "../../services/Principal.ts"
+import { StoreError } from "../../services/StoreError.ts"
 import { netclaw } from "../../src/catalogs/sets.ts"
 import { runTool } from "../../src/testing/runTool.ts"
 import { builtins } from "../../src/tools/manifest.gen.ts"
@@ -113,7 +114,7 @@ it("has the doctor name what keeps a channel silent", async () => {
 it.effect("searches the archive within the caller's audience", () => {
   const at = Date.parse("2026-03-02T23:00:00Z")
   const said = (id: string, room: string, text: string) => ({ id, room, text, author: "ada", at })
-  const { layer } = mockChatArchive([
+  const { layer, fail } = mockChatArchive([
     said("1", "T1", "100% done"),
     said("2", "P1", "100 things done"),
     said("3", "X1", "done"),
@@ -129,6 +130,8 @@ it.effect("searches the archive within the caller's audience", () => {
     expect(yield* search({ query: "100%" })).toMatchObject([{ id: "1" }])
     expect(yield* search({ since: "2026-03-03" })).toEqual([])
     expect(yield* search({ since: "2026-02-30" })).toContain("YYYY-MM-DD")
+    fail("search", new StoreError({ message: "The disk is full." }))
+    expect(yield* search({ query: "done" })).toBe("The disk is full.")
   }).pipe(Effect.provide(layer))
 })
 

@@ -124,25 +124,34 @@ it(
   },
 )
 
-it("joins anew when it is taken for dead with prompts and scheduled runs in progress", { timeout: 240_000 }, async () => {
-  const model = await modelServer(({ prompts }) => (prompts.join().includes("Next") ? "Done." : { events: [], hang: true }))
-  const [url, runs] = [await schemaUrl(), 60]
-  const { nodes, operator } = await threeNodes(url, `${modelConfig(model.baseUrl)}[scheduler]\nmax_concurrent = ${runs}\n`)
-  const [expelled, other] = nodes
-  const sessions = Array.from({ length: 10 }, (_, i) => `turn${i * 7919}`)
-  for (const session of sessions) expelled.send("/prompts", { text: "Wait", session }).catch(() => {})
-  await operator.run("cron", "add", "Wait", "--at", "1h")
-  const copies = "SELECT id || n * 7919, owner, name || n, state, changed_at, 0, changed_at, body, NULL"
-  await sql(url, `INSERT INTO schedules ${copies} FROM schedules, generate_series(1, ${runs - 1}) AS n`)
-  await other.chela.run("cron", "add", "Wait", "--at", "1s")
-  await soon(() => expect(model.requests.length).toBeGreaterThanOrEqual(sessions.length + runs))
+it(
+  "joins anew when it is taken for dead with prompts and scheduled runs in progress",
+  { timeout: 240_000 },
+  async () => {
+    const model = await modelServer(({ prompts }) =>
+      prompts.join().includes("Next") ? "Done." : { events: [], hang: true },
+    )
+    const [url, runs] = [await schemaUrl(), 60]
+    const { nodes, operator } = await threeNodes(
+      url,
+      `${modelConfig(model.baseUrl)}[scheduler]\nmax_concurrent = ${runs}\n`,
+    )
+    const [expelled, other] = nodes
+    const sessions = Array.from({ length: 10 }, (_, i) => `turn${i * 7919}`)
+    for (const session of sessions) expelled.send("/prompts", { text: "Wait", session }).catch(() => {})
+    await operator.run("cron", "add", "Wait", "--at", "1h")
+    const copies = "SELECT id || n * 7919, owner, name || n, state, changed_at, 0, changed_at, body, NULL"
+    await sql(url, `INSERT INTO schedules ${copies} FROM schedules, generate_series(1, ${runs - 1}) AS n`)
+    await other.chela.run("cron", "add", "Wait", "--at", "1s")
+    await soon(() => expect(model.requests.length).toBeGreaterThanOrEqual(sessions.length + runs))
 
-  await sql(url, `DELETE FROM cluster_runners WHERE address = '127.0.0.1:${expelled.port}'`)
-  // Only a node that has started again counts its commits under a row that stands.
-  const writers = "SELECT 1 FROM cluster_runners JOIN commit_counts c ON c.runner = machine_id"
-  await soon(async () => expect(await sql(url, writers)).toHaveLength(3))
-  for (const session of sessions) {
-    await other.send(`/sessions/${session}/cancel`, {})
-    expect(await other.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
-  }
-})
+    await sql(url, `DELETE FROM cluster_runners WHERE address = '127.0.0.1:${expelled.port}'`)
+    // Only a node that has started again counts its commits under a row that stands.
+    const writers = "SELECT 1 FROM cluster_runners JOIN commit_counts c ON c.runner = machine_id"
+    await soon(async () => expect(await sql(url, writers)).toHaveLength(3))
+    for (const session of sessions) {
+      await other.send(`/sessions/${session}/cancel`, {})
+      expect(await other.json("/prompts", { text: "Next", session })).toMatchObject({ text: "Done." })
+    }
+  },
+)

@@ -34,6 +34,28 @@ describe("calculator", () => {
     "1/0; sqrt(-1); 9^9^9; 1,000 + 1; max(1,000); 2(3); 15% * 2; x; a.b; mode(1, 2); tan(pi/2); 1 | 2".split("; "),
   )("refuses %s", async (expression) => expect((await call(calculator, { expression })).success).toBe(false))
 
+  it.each([
+    { function: "divide", values: [1, 0] },
+    { function: "modulo", a: 1, b: 0 },
+    { function: "percentage_change", a: 0, b: 1 },
+    { function: "pow", a: -8, b: 0.5 },
+    { function: "sqrt", x: -1 },
+    { function: "ln", x: 0 },
+    { function: "log", x: 8, base: 1 },
+    { function: "exp", x: 1000 },
+    { function: "asin", x: 2 },
+    { function: "acos", x: 2 },
+    { function: "factorial", x: 1.5 },
+    { function: "sample_variance", values: [1] },
+    { function: "sample_stdev", values: [1] },
+    { function: "percentile", p: 101, values: [1, 2] },
+    { function: "clamp", x: 1, min_val: 5, max_val: 2 },
+  ])("gives no figure for $function outside its domain", async (input) => {
+    const { success, error } = await call(calculator, input)
+    expect(success).toBe(false)
+    expect(error).not.toBe((await call(calculator, { function: input.function })).error)
+  })
+
   const byName = sums.split(/\s*[;\n]\s*/).flatMap((sum) => {
     const [, name = "", given = "", value] = /^(\w+)\((.*)\) = (.*)$/.exec(sum) ?? []
     return value === undefined ? [] : [{ name, given: given.split(", "), value }]

@@ -9,7 +9,7 @@ import { serviceName } from "../../../services/Service.ts"
 import type { Prepare } from "../../../services/ToolCalls.ts"
 import type { ToolSpec } from "../../../services/ToolSpec.ts"
 import * as Tool from "../../../src/tool/Tool.ts"
-import { needUse, usesOfCall } from "./uses.ts"
+import { needUse, usesOfCall, usesOfRefusal } from "./uses.ts"
 
 export * from "../../../src/tool/Tool.ts"
 
@@ -33,7 +33,7 @@ const noting =
   (input) => {
     const ended = (success: boolean) => note(...usesOfCall(spec, input, success))
     return Either.mapBoth(prepare(input), {
-      onLeft: (why) => (ended(false), why),
+      onLeft: (why) => (note(...usesOfRefusal(spec, input)), why),
       onRight: (call) => ({
         ...call,
         start: (launch) => {

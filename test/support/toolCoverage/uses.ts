@@ -28,6 +28,28 @@ export const usesOfCall = (spec: ToolSpec, input: unknown, success: boolean) => 
   return [spec.name, ...actions].map((subject) => outcomeUse(subject, success))
 }
 
+/** These only report what they hold or are given, so nothing but their schema can refuse them. */
+const infallible = [
+  "browser action=close",
+  "cloud_patterns action=list",
+  "delegate action=list_agents",
+  "model_routing_config action=get",
+  "model_routing_config action=list_hints",
+  "model_switch action=get",
+  "model_switch action=list_model_providers",
+  "proxy_config action=get",
+  "proxy_config action=list_services",
+  "security_ops action=alert_stats",
+  "security_ops action=list_playbooks",
+  "security_ops action=triage_alert",
+  "skills_list",
+  "TodoWrite",
+].map((subject) => outcomeUse(subject, false))
+
+/** An input that the schema refuses never reaches the tool, and so shows nothing of how that fails. */
+export const usesOfRefusal = (spec: ToolSpec, input: unknown) =>
+  usesOfCall(spec, input, false).filter((use) => infallible.includes(use))
+
 /** What the tests must show of a tool. */
 export const usesOwed = (spec: ToolSpec) => {
   const actions = selectors.flatMap((selector) => choicesOf(spec, selector)).map((choice) => `${spec.name} ${choice}`)
