@@ -6,7 +6,7 @@ import type { Connect } from "./connections.ts"
 import type { Failure } from "./failure.ts"
 import type { MakeFormat, Streamed } from "./Format.ts"
 import type { FormatName } from "./presets.ts"
-import { makeRequestBody } from "./requestBody.ts"
+import { type Body, bytesIn, makeRequestBody } from "./requestBody.ts"
 import { makeStream } from "./stream.ts"
 import type { Target } from "./target.ts"
 import { limitThinking } from "./thinking.ts"
@@ -30,9 +30,9 @@ const costOf = ({ price }: Target, usage: Usage) => {
 }
 
 /** For a server that reports none, so that budgets and compaction still work. */
-const estimatedUsage = (body: Buffer, { text, calls }: Streamed): Usage => ({
+const estimatedUsage = (body: Body, { text, calls }: Streamed): Usage => ({
   ...noUsage,
-  inputTokens: Math.ceil(body.length / bytesPerToken),
+  inputTokens: Math.ceil(bytesIn(body) / bytesPerToken),
   outputTokens: Math.ceil(calls.reduce((sum, call) => sum + call.arguments.length, text.length) / bytesPerToken),
 })
 
@@ -64,7 +64,7 @@ export const makeModel = async (
   const { encode, adapt } = makeRequestBody(target, format)
   let contextWindow = target.context_window ?? preset.contextWindow
 
-  const replyOf = (body: Buffer, streamed: Streamed): ModelReply => {
+  const replyOf = (body: Body, streamed: Streamed): ModelReply => {
     const { text, calls, native, stop } = streamed
     const usage = streamed.usage ?? estimatedUsage(body, streamed)
     const costUsd = costOf(target, usage) ?? (preset.statesCost && streamed.costUsd)

@@ -6,6 +6,11 @@ import { makeHistoryEncoder, toJson } from "./history.ts"
 import type { Target } from "./target.ts"
 import { translateSchema } from "./toolSchema.ts"
 
+/** In parts, so that the history's bytes are sent as they are kept, with no copy. */
+export type Body = ReadonlyArray<Buffer>
+
+export const bytesIn = (body: Body): number => body.reduce((sum, part) => sum + part.length, 0)
+
 type Tools = ModelRequest["tools"]
 
 interface EncodedTools {
@@ -82,7 +87,7 @@ export const makeRequestBody = (target: Target, format: Format) => {
   const encode = (request: ModelRequest, contextWindow: number | undefined, notice: (text: string) => void) => {
     const { bytes, hasItems } = headOf(request, contextWindow)
     const messages = history(request.messages)
-    return Buffer.concat([bytes, hasItems ? messages : messages.subarray(1), toolsOf(request.tools, notice).bytes])
+    return [bytes, hasItems ? messages : messages.subarray(1), toolsOf(request.tools, notice).bytes]
   }
 
   const refuse = (refused: WeakSet<Message>, messages: ReadonlyArray<Message>) => {

@@ -6,6 +6,7 @@ import type { ModelsConfig } from "../../services/config/models.ts"
 import type { Endpoint } from "./connections.ts"
 import { Failure, failureIn, refusalOf } from "./failure.ts"
 import type { Format, Reader, Streamed } from "./Format.ts"
+import { type Body, bytesIn } from "./requestBody.ts"
 
 const maxErrorChars = 64_000
 const maxReplyChars = 256_000_000
@@ -17,7 +18,7 @@ const silent = (detail: string) => new Failure({ reason: "unavailable", detail, 
 /** Posts a body and feeds the events of the reply to a reader. It follows no redirect, since the key would go too. */
 export const makeStream = ({ url, request, agent }: Endpoint, format: Format, limits: ModelsConfig) => {
   const { protocol, hostname: host, port, path, auth } = urlToHttpOptions(url)
-  // Given as a list, headers are sent as they stand, which spares a fifth of the work of a request.
+  // Given as a list, headers are sent as they stand, without being stored one by one first.
   const headers = Object.entries({
     host: url.host,
     "content-type": "application/json",
@@ -28,7 +29,7 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
   }).flat()
   const where = `${url.origin}${url.pathname}`
 
-  return (body: Buffer, reader: Reader): Effect.Effect<Streamed, Failure> =>
+  return (body: Body, reader: Reader): Effect.Effect<Streamed, Failure> =>
     Effect.async((resume) => {
       let outgoing: ClientRequest
       let isAnswered = false
@@ -93,7 +94,7 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
       }
 
       const send = () => {
-        const sent = [...headers, "content-length", String(body.length)]
+        const sent = [...headers, "content-length", String(bytesIn(body))]
         outgoing = request({ protocol, host, port, path, method: "POST", agent, headers: sent }, (response) => {
           const { statusCode = 0 } = response
           isAnswered = true
@@ -109,7 +110,8 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
             reader.finish() ?? new Failure({ reason: "unavailable", detail, isUnreachable: unreachable.test(code) }),
           )
         })
-        outgoing.end(body)
+        for (const part of body) outgoing.write(part)
+        outgoing.end()
       }
 
       send()

@@ -33,7 +33,7 @@ export interface Driver {
 
 const mostRepeats = 3
 
-/** A wait that is never cancelled, since a write always ends. It costs a fifth of a `Deferred`. */
+/** A wait that is never cancelled, since a write always ends. A `Deferred` would pay for guarding against that. */
 const makeOutcome = <A, E>() => {
   let outcome: Exit.Exit<A, E> | undefined
   const waiting: Array<(outcome: Exit.Exit<A, E>) => void> = []
