@@ -20,8 +20,14 @@ import { localTime, note, print, report, table } from "../output.ts"
 
 const maxLogBytes = 5_000_000
 
-/** A small young generation takes a tenth off an idle daemon's memory. */
-const runCommand = () => ["--max-semi-space-size=4", process.argv[1] ?? "", "daemon", "run"]
+/** Left alone, V8 gives an idle daemon a tenth more memory, and lets a busy heap grow to four times what is live. */
+const runCommand = () => [
+  "--max-semi-space-size=4",
+  "--heap-growing-percent=120",
+  process.argv[1] ?? "",
+  "daemon",
+  "run",
+]
 
 const port = maybe(
   Options.integer("port").pipe(
