@@ -30,7 +30,7 @@ try {
     while (left-- > 0) await (await daemon.post("/api/prompts", { workspace: home.workspace, text: "Hello" })).text()
   }
   await Promise.all(Array.from({ length: 16 }, lane))
-  report(`${values.sessions} live sessions, made in ${((performance.now() - start) / 1000).toFixed(1)} s`)
+  report(`${values.sessions} sessions, made in ${((performance.now() - start) / 1000).toFixed(1)} s`)
 } finally {
   daemon.stop()
 }

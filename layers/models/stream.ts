@@ -50,7 +50,6 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
       const end = (otherwise: string, isReusable = false) => settle(reader.finish() ?? brokeOff(otherwise), isReusable)
       const watch = (seconds: number, what: string) =>
         setTimeout(() => settle(reader.finish() ?? silent(`${what} for ${seconds} s`)), seconds * 1000)
-      let watchdog = watch(limits.first_token_secs, "no reply began")
 
       const onEvent = ({ data }: { readonly data: string }) => {
         if (isOver || data === "" || data === "[DONE]") return
@@ -115,6 +114,7 @@ export const makeStream = ({ url, request, agent }: Endpoint, format: Format, li
       }
 
       send()
+      let watchdog = watch(limits.first_token_secs, "no reply began")
       return Effect.sync(() => close(false))
     })
 }

@@ -14,12 +14,12 @@ const ignoringFailure = <A>(action: () => A) => {
   }
 }
 
-/**
- * Keeps V8's compiled form of the chunks in `folder` between runs of one command, as Node 22 does by itself.
- * A cache is code, so it lives beside the chunks: whoever can write one could as well rewrite the other.
- */
+/** A cache is code, so it lives beside the chunks: whoever can write one could as well rewrite the other. */
+export const cacheFolder = (folder: string): string => join(folder, ".cache")
+
+/** Keeps V8's compiled form of the chunks in `folder` between runs of one command, as Node 22 does by itself. */
 export const cacheCompiledCode = (folder: string, command: string): void => {
-  const caches = join(folder, ".cache", `${process.version}-${process.arch}`, command)
+  const caches = join(cacheFolder(folder), `${process.version}-${process.arch}`, command)
   const uncached = new Map<string, Script>()
   const { extensions } = createRequire(import.meta.url)
   const loadPlainly = extensions[".js"]

@@ -19,8 +19,10 @@ import { failure } from "./record.ts"
 const noConfig = ConfigProvider.fromMap(new Map())
 const runtimeFlags = RuntimeFlags.make(RuntimeFlags.Interruption, RuntimeFlags.CooperativeYielding)
 
-const failureOf = (cause: Cause.Cause<unknown>) =>
-  failure(Cause.isInterruptedOnly(cause) ? "The tool stopped itself." : messageOf(Cause.squash(cause)))
+const resultOf = (exit: Exit.Exit<ToolResult, unknown>) => {
+  if (Exit.isSuccess(exit)) return exit.value
+  return failure(Cause.isInterruptedOnly(exit.cause) ? "The tool stopped itself." : messageOf(Cause.squash(exit.cause)))
+}
 
 type AnyFiber = Fiber.RuntimeFiber<unknown, unknown>
 
@@ -29,10 +31,12 @@ const runtimeOf = <R>(parent: AnyFiber, context: Context.Context<R>) =>
 
 /** The fiber is born confined. Providing each part around the work would cost more than the rest of the pipeline. */
 const launchFrom =
-  (parent: AnyFiber, caller: Caller, scope: Scope.Scope): StartWork =>
+  (parent: AnyFiber, caller: Caller, scope: Scope.CloseableScope): StartWork =>
   (work, services) => {
     const defaults = Context.add(parent.currentDefaultServices, ConfigProvider.ConfigProvider, noConfig)
-    return Runtime.runFork(runtimeOf(parent, Context.add(services, Scope.Scope, scope)), work, {
+    // Its clean-up is the tool's code too, so it runs in the same fiber.
+    const scoped = Effect.onExit(work, (exit) => Scope.close(scope, exit))
+    return Runtime.runFork(runtimeOf(parent, Context.add(services, Scope.Scope, scope)), scoped, {
       updateRefs: (refs, id) =>
         FiberRefs.updateManyAs(refs, {
           entries: [
@@ -42,12 +46,6 @@ const launchFrom =
         }),
     })
   }
-
-const conclude = (scope: Scope.CloseableScope, exit: Exit.Exit<ToolResult, unknown>) =>
-  Effect.matchCause(Scope.close(scope, exit), {
-    onSuccess: () => (Exit.isSuccess(exit) ? exit.value : failureOf(exit.cause)),
-    onFailure: failureOf,
-  })
 
 const timedOut = ({ traits }: PreparedCall, afterMs: number) => {
   const partly = traits.readOnly ? "" : " It may have had part of its effect."
@@ -62,10 +60,10 @@ export const runToResult = (call: PreparedCall, caller: Caller): Effect.Effect<T
         const fiber = call.start(launchFrom(parent, caller, scope))
         // A tool that never waited has ended by now, and needs no timer.
         const ended = fiber.unsafePoll()
-        if (ended) return conclude(scope, ended)
+        if (ended) return Effect.succeed(resultOf(ended))
 
         const deadlineMs = call.timeoutMs ?? toolsConfig.of(caller.generation).timeout_secs * 1000
-        const stop = Effect.flatMap(Fiber.interrupt(fiber), (exit) => conclude(scope, exit))
+        const stop = Fiber.interrupt(fiber)
         const timer = Runtime.runFork(runtimeOf(parent, Context.empty()), Effect.sleep(deadlineMs))
         const first = Effect.async<Exit.Exit<ToolResult, unknown> | undefined>((resume) => {
           fiber.addObserver((exit) => resume(Effect.succeed(exit)))
@@ -74,7 +72,7 @@ export const runToResult = (call: PreparedCall, caller: Caller): Effect.Effect<T
         return Effect.flatMap(Effect.exit(restore(first)), (waited) => {
           timer.unsafeInterruptAsFork(parent.id())
           if (Exit.isFailure(waited)) return Effect.zipRight(stop, Effect.failCause(waited.cause))
-          return waited.value ? conclude(scope, waited.value) : Effect.as(stop, timedOut(call, deadlineMs))
+          return waited.value ? Effect.succeed(resultOf(waited.value)) : Effect.as(stop, timedOut(call, deadlineMs))
         })
       }),
     ),

@@ -20,6 +20,13 @@ it("runs where no compiled code can be kept", () => {
   expect(help()).toContain("Usage: chela")
 })
 
+it("gives Node's own cache a folder beside the command, out of a sandboxed command's reach", () => {
+  const spy = 'require("node:module").enableCompileCache = (folder) => console.log(folder)'
+  const preload = join(folder({ "spy.cjs": spy }), "spy.cjs")
+  const printed = execFileSync(process.execPath, ["-r", preload, cliPath, "--version"], { encoding: "utf8" })
+  expect(printed.split("\n")[0]).toBe(join(dirname(cliPath), ".cache"))
+})
+
 // Later versions of Node keep it themselves.
 if (!("enableCompileCache" in module)) {
   it("runs from its compiled code, and replaces what V8 refuses", () => {

@@ -1,8 +1,10 @@
 import { describe, expect, it } from "@effect/vitest"
+import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import * as Scope from "effect/Scope"
 import { Agent, builtins, Chela, Journal, Redactor, Tool, type ToolResult } from "../../src/index.ts"
 import { mockApprovals, runTool } from "../../src/testing.ts"
 import { calling, echo, resultsIn, scripted } from "../support/agent.ts"
@@ -59,6 +61,24 @@ describe("the call pipeline", () => {
       expect(result).toMatchObject({ success: false, error: expect.stringContaining("stuck") }),
     )
   })
+
+  it.effect("hides from a tool's clean-up what it did not declare", () =>
+    Effect.gen(function* () {
+      const seen: Array<string> = []
+      const look = Effect.map(
+        Effect.all([Effect.serviceOption(Redactor), Effect.option(Config.string("PATH"))]),
+        (all) => seen.push(...all.map(({ _tag }) => _tag)),
+      )
+      const run = () =>
+        Effect.as(
+          Effect.flatMap(Effect.scope, (scope) => Scope.addFinalizer(scope, Effect.orDie(look))),
+          "",
+        )
+      const redactor = Redactor.of({ hide: () => {}, redact: (text) => text })
+      yield* Effect.provideService(runTool(Tool.make({ ...about, run }), {}), Redactor, redactor)
+      expect(seen).toEqual(["None", "None"])
+    }),
+  )
 
   it.effect("stops a tool when its caller is interrupted, and then releases what it held", () =>
     Effect.gen(function* () {
